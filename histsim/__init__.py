@@ -1,0 +1,59 @@
+"""Compare circular histograms exactly, and learn readable rules from tables.
+
+Each name is imported when first used, so that ``import histsim`` does not wait for numba,
+scikit-learn or matplotlib.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_EXPORTS = {
+    "comparison": [
+        "Circular",
+        "Nominal",
+        "Ordinal",
+        "mpac",
+        "distance",
+        "assignment",
+        "histogram",
+        "compare",
+        "pairwise",
+        "pairwise_distances",
+        "best_rotation",
+        "Index",
+        "permutation_test",
+    ],
+    "cuts.discretizers": [
+        "MDDiscretizer",
+        "EntropyDiscretizer",
+        "CutSelectionDiscretizer",
+        "SegmentationDiscretizer",
+    ],
+    "rules.reducts": ["reduct", "core", "approximations"],
+    "rules.rough_set": ["RoughSetClassifier"],
+    "rules.classifier": ["RuleClassifier"],
+}
+_MODULES = {
+    "datasets": "study.datasets",
+    "rosetta": "study.rosetta",
+    "matching": "matching",
+    "plots": "plots",
+}
+_HOME = {name: module for module, names in _EXPORTS.items() for name in names}
+
+__all__ = [*_HOME, *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        value = import_module(f"histsim.{_MODULES[name]}")
+    elif name in _HOME:
+        value = getattr(import_module(f"histsim.{_HOME[name]}"), name)
+    else:
+        raise AttributeError(f"module 'histsim' has no attribute {name!r}")
+    globals()[name] = value
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

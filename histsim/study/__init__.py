@@ -1,0 +1,1 @@
+"""The reproduction: data sets, the papers' own procedures, the ledger and the notebook runner."""

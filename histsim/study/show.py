@@ -1,0 +1,52 @@
+"""How notebooks show tables and figures, and hand them to ``histsim reproduce``.
+
+A named table or figure is written to disk only under ``histsim reproduce``, which sets
+``HISTSIM_OUTPUT``. So experiments in JupyterLab never touch the reference results.
+"""
+
+import os
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from histsim.atomic import write_atomically
+from histsim.plots.style import render
+
+
+def table(frame: pd.DataFrame, name: str | None = None, decimals: int = 3) -> None:
+    """Show every row, rounded, so that nbval sees each number; ``name`` also saves a CSV."""
+    shown = frame.map(lambda cell: _format(cell, decimals))
+    index = not isinstance(frame.index, pd.RangeIndex)
+    with pd.option_context("display.max_colwidth", None):
+        views = {
+            "text/plain": shown.to_string(index=index),
+            "text/html": shown.to_html(index=index, border=0),
+        }
+    display(views, raw=True)
+    if name:
+        save(f"data/results/{name}.csv", shown.to_csv(index=index, lineterminator="\n"))
+
+
+def figure(drawing: Figure, name: str, caption: str) -> None:
+    """Show a figure with its caption, and save it as ``figures/NAME.svg``."""
+    svg = render(drawing).decode()
+    display({"image/svg+xml": svg, "text/plain": f"figures/{name}.svg"}, raw=True)
+    display({"text/html": f"<p><em>{escape(caption)}</em></p>", "text/plain": caption}, raw=True)
+    save(f"figures/{name}.svg", svg)
+
+
+def save(relative_path: str, content: str) -> None:
+    """Add a file to this run's results."""
+    if output := os.environ.get("HISTSIM_OUTPUT"):
+        path = Path(output, relative_path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, content)
+
+
+def _format(cell: object, decimals: int) -> str:
+    if pd.isna(cell):
+        return ""
+    return f"{cell:z.{decimals}f}" if isinstance(cell, float) else str(cell)
