@@ -1,0 +1,88 @@
+"""Rough-set rules: one for each distinct row of a discrete table, with its class supports."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.integer]
+
+UNMATCHED = -1
+
+
+def group_rows(codes: Codes) -> NDArray[np.intp]:
+    """Number the distinct rows of an integer table from 0, in lexicographic order.
+
+    >>> group_rows(np.array([[1, 0], [0, 5], [1, 0]])).tolist()
+    [1, 0, 1]
+    """
+    keys, n_keys = np.zeros(len(codes), np.int64), 1
+    for column in codes.T:
+        lowest = int(column.min(initial=0))
+        span = int(column.max(initial=0)) - lowest + 1
+        if n_keys * span >= 2**63:
+            keys, n_keys = np.unique(keys, return_inverse=True)[1], len(codes)
+        keys, n_keys = keys * span + column - lowest, n_keys * span
+    return np.unique(keys, return_inverse=True)[1]
+
+
+@dataclass(frozen=True)
+class RuleTable:
+    """Rules of the form "if the row equals ``conditions[r]``, then its commonest class".
+
+    >>> rules = RuleTable.induce(np.array([[0], [0], [0], [1]]), np.array([0, 1, 1, 0]))
+    >>> rules.supports.tolist(), rules.imprecise.tolist()
+    ([[1, 2], [1, 0]], [True, False])
+    >>> rules.predict(np.array([[1], [0], [7]])).tolist()
+    [0, 1, -1]
+    """
+
+    conditions: Codes  # rules x columns
+    supports: Codes  # rules x classes: how many training rows of each class a rule covers
+
+    @classmethod
+    def induce(cls, codes: Codes, y: Codes) -> Self:
+        """One rule per distinct row of ``codes``; ``y`` numbers the classes from 0."""
+        rule = group_rows(codes)
+        n_rules, n_classes = rule.max() + 1, int(y.max()) + 1
+        example = np.empty(n_rules, np.intp)
+        example[rule] = np.arange(len(codes))
+        supports = np.bincount(rule * n_classes + y, minlength=n_rules * n_classes)
+        return cls(codes[example], supports.reshape(n_rules, n_classes))
+
+    def __len__(self) -> int:
+        return len(self.supports)
+
+    @property
+    def decisions(self) -> NDArray[np.intp]:
+        """Each rule's commonest class, the lowest on a tie."""
+        return self.supports.argmax(axis=1)
+
+    @property
+    def imprecise(self) -> NDArray[np.bool_]:
+        """Which rules were seen with more than one class."""
+        return np.count_nonzero(self.supports, axis=1) > 1
+
+    def match(self, codes: Codes) -> NDArray[np.intp]:
+        """The rule that each row equals, or ``UNMATCHED``."""
+        groups = group_rows(np.concatenate([self.conditions, codes]))
+        rule_of_group = np.full(len(groups), UNMATCHED)
+        rule_of_group[groups[: len(self)]] = np.arange(len(self))
+        return rule_of_group[groups[len(self) :]]
+
+    def predict(self, codes: Codes) -> NDArray[np.intp]:
+        """Each row's class, or ``UNMATCHED``."""
+        rule = self.match(codes)
+        return np.where(rule == UNMATCHED, UNMATCHED, self.decisions[rule])
+
+
+def confusion(actual: Codes, predicted: Codes, n_classes: int) -> NDArray[np.intp]:
+    """Counts of actual (rows) against predicted class; a last column holds unmatched rows.
+
+    >>> confusion(np.array([0, 1, 1]), np.array([0, 0, UNMATCHED]), 2).tolist()
+    [[1, 0, 0], [1, 0, 1]]
+    """
+    width = n_classes + 1
+    cells = actual * width + predicted % width
+    return np.bincount(cells, minlength=n_classes * width).reshape(n_classes, width)

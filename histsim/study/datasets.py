@@ -1,0 +1,133 @@
+"""The cuts paper's ten UCI sets and the New York wind readings, checked against checksums."""
+
+import hashlib
+import os
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+import platformdirs
+
+from histsim.atomic import write_atomically
+from histsim.study import downloads
+from histsim.study.paths import DATA
+
+CATALOGUE: dict[str, dict[str, Any]] = tomllib.loads((DATA / "catalogue.toml").read_text("utf-8"))
+PAPER_SETS = [name for name, entry in CATALOGUE.items() if "uci_id" in entry]
+
+
+class DataUnavailableError(FileNotFoundError):
+    """A data set is neither on this machine nor to be downloaded."""
+
+
+def load(name: str) -> pd.DataFrame:
+    """A data set as the paper used it, decision last.
+
+    Looks among the embedded sets, in the folder ``HISTSIM_DATA`` (UCI's files, under UCI's
+    names) and in the user's cache. Only then, and unless ``HISTSIM_OFFLINE=1``, it downloads.
+
+    >>> load("iris").shape
+    (150, 5)
+    """
+    entry = _entry(name)
+    if "embedded" in entry:
+        return _read_checked(name, path(name), "Install histsim again.")
+    folder = os.environ.get("HISTSIM_DATA")
+    if folder and (supplied := Path(folder).expanduser() / entry["file"]).is_file():
+        return _read_checked(name, supplied, "Replace it with UCI's file.", **entry["layout"])
+    cached = cache_folder() / f"{name}.csv"
+    if cached.is_file():
+        return _read_checked(name, cached, "Delete it to download the set again.")
+    table = _download(name)
+    cached.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(cached, table.to_csv(index=False, lineterminator="\n"))
+    return table
+
+
+def available(names: Iterable[str] = ()) -> dict[str, pd.DataFrame]:
+    """Those of the named sets (by default the paper's ten) that can be had."""
+    tables = {}
+    for name in list(names) or PAPER_SETS:
+        try:
+            tables[name] = load(name)
+        except DataUnavailableError:
+            continue
+    return tables
+
+
+def path(name: str) -> Path:
+    """The CSV file of an embedded set."""
+    if "embedded" not in _entry(name):
+        raise ValueError(f"{name} is not embedded; use load({name!r}).")
+    return DATA / "embedded" / CATALOGUE[name]["embedded"]
+
+
+def cache_folder() -> Path:
+    """Where downloads are kept: ``HISTSIM_CACHE``, or the system's place for caches."""
+    return Path(os.environ.get("HISTSIM_CACHE") or platformdirs.user_cache_path("histsim"))
+
+
+def how_to_supply(names: Iterable[str]) -> str:
+    """One message that tells which files to put where."""
+    files = [
+        f"  {CATALOGUE[name]['file']} from {downloads.archive_url(CATALOGUE[name])}"
+        for name in names
+    ]
+    return "\n".join(["Put these files in a folder and name it in HISTSIM_DATA:", *files])
+
+
+def checksum(table: pd.DataFrame) -> str:
+    """A digest of the values alone, since copies of one set differ in their bytes."""
+    canonical = table.astype(dict.fromkeys(table.select_dtypes("number"), float))
+    text = canonical.to_csv(header=False, index=False, float_format="%.12g", lineterminator="\n")
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _entry(name: str) -> dict[str, Any]:
+    if name not in CATALOGUE:
+        raise ValueError(f"There is no data set {name!r}. Choose from {', '.join(CATALOGUE)}.")
+    return CATALOGUE[name]
+
+
+def _parse(source: Path | IO[bytes], order: list[int] | None = None, **layout: Any) -> pd.DataFrame:
+    if "sheet_name" in layout:
+        sheet = pd.read_excel(source, engine="calamine", header=None, **layout)
+        return sheet.round(3)  # as UCI's CSV of the same set, and the paper, have it
+    if order is None:
+        return pd.read_csv(source, float_precision="round_trip")
+    table = pd.read_csv(source, header=None, na_values="?", float_precision="round_trip", **layout)
+    return table[order]
+
+
+def _verified(name: str, table: pd.DataFrame) -> pd.DataFrame:
+    if checksum(table) != CATALOGUE[name]["sha256"]:
+        raise ValueError("its values do not match the checksum")
+    return table.set_axis(CATALOGUE[name]["columns"], axis=1)
+
+
+def _read_checked(name: str, file: Path, remedy: str, **layout: Any) -> pd.DataFrame:
+    try:
+        return _verified(name, _parse(file, **layout))
+    except Exception as error:  # each parser has errors of its own for a damaged file
+        raise ValueError(f"{file} is not the {name} data set: {error}. {remedy}") from error
+
+
+def _download(name: str) -> pd.DataFrame:
+    entry = CATALOGUE[name]
+    routes = {
+        "ucimlrepo": lambda: downloads.through_ucimlrepo(entry),
+        "UCI's archive": lambda: _parse(downloads.from_archive(entry), **entry["layout"]),
+    }
+    reasons = []
+    if os.environ.get("HISTSIM_OFFLINE", "") not in ("", "0"):
+        routes, reasons = {}, ["HISTSIM_OFFLINE forbids downloads"]
+    for route, fetch in routes.items():
+        try:
+            return _verified(name, downloads.within_time_limit(fetch))
+        except Exception as error:  # whatever went wrong, the next route may work
+            reasons.append(f"{route}: {error}")
+    raise DataUnavailableError(
+        f"The {name} data set cannot be had ({'; '.join(reasons)}). {how_to_supply([name])}"
+    )
