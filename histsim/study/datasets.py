@@ -96,8 +96,8 @@ def _parse(source: Path | IO[bytes], order: list[int] | None = None, **layout: A
         sheet = pd.read_excel(source, engine="calamine", header=None, **layout)
         return sheet.round(3)  # as UCI's CSV of the same set, and the paper, have it
     if order is None:
-        return pd.read_csv(source, float_precision="round_trip")
-    table = pd.read_csv(source, header=None, na_values="?", float_precision="round_trip", **layout)
+        return pd.read_csv(source)
+    table = pd.read_csv(source, header=None, na_values="?", **layout)
     return table[order]
 
 

@@ -46,6 +46,11 @@ def save(relative_path: str, content: str) -> None:
         write_atomically(path, content)
 
 
+def result_path(name: str) -> Path:
+    """The CSV that another notebook saved: this run's, or else the stored one."""
+    return Path(os.environ.get("HISTSIM_OUTPUT", ".."), "data", "results", f"{name}.csv")
+
+
 def _format(cell: object, decimals: int) -> str:
     if pd.isna(cell):
         return ""

@@ -1,0 +1,60 @@
+"""``histsim reproduce``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+@click.command()
+@click.argument("notebooks", nargs=-1, metavar="[NOTEBOOK]...")
+@click.option(
+    "-p",
+    "--parameter",
+    "given",
+    type=(str, str),
+    multiple=True,
+    metavar="NAME VALUE",
+    help="Change a parameter. Such a run goes to its own folder under runs/.",
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Folder for notebooks/, figures/, data/results/ and report.html.",
+)
+@click.option("--strict", is_flag=True, help="Stop if a data set cannot be had.")
+def reproduce(
+    notebooks: tuple[str, ...], given: tuple[tuple[str, str], ...], out: Path | None, strict: bool
+) -> None:
+    """Recompute both papers and write the report.
+
+    Runs every notebook, or those named: 02, cuts-tables and 02-cuts-tables all name the same.
+    """
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    from histsim.study import datasets, ledger, runner
+
+    plan = runner.plan(notebooks, dict(given), out, strict)
+    if plan.missing:
+        click.echo(
+            f"These sets could not be had, and are marked not-run: {', '.join(plan.missing)}.\n"
+            + datasets.how_to_supply(plan.missing),
+            err=True,
+        )
+    columns = ["Running notebooks", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()]
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:  # type: ignore[arg-type]
+        task = progress.add_task("", total=len(plan.notebooks))
+
+        def on_done(name: str, rows: Any) -> None:
+            progress.advance(task)
+            progress.console.out(
+                f"{name} done at {progress.tasks[0].elapsed:.0f} s", highlight=False
+            )
+            if rows is not None:
+                progress.stop()  # the summary belongs on standard output, below the bar
+                click.echo(f"\n{ledger.summary(rows)}\n")
+                progress.start()
+
+        runner.run(plan, on_done)
+    click.echo(f"Read the report: {plan.destination / 'report.html'}")

@@ -1,0 +1,138 @@
+"""Every published number beside ours, with a verdict that code decides."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+from pathlib import Path
+
+import pandas as pd
+
+from histsim.study.paths import DATA
+
+PATH = "data/results/ledger.csv"
+KEY = ["item", "row", "column"]
+VERDICTS = ["match", "within-noise", "explained", "open", "not-run"]
+SEARCHED = "Found by a search."
+STANDARD_ERRORS = 3
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Why a number may differ. It counts only where this run's computation ``shows`` it."""
+
+    text: str
+    shows: bool
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What we computed for one published number."""
+
+    item: str
+    row: str
+    column: str
+    reproduced: float  # by what the authors evidently ran
+    as_described: float | None = None  # by what their text says, where that is something else
+    procedure: str = ""  # how the one departs from the other
+    standard_error: float = 0.0  # of a random result, for the paper's number of runs
+    cause: Cause | None = None
+    tried: str = ""  # what was tried, should the number differ with no cause shown
+
+
+def published(paper: str) -> pd.Series:
+    """A paper's numbers by item, row and column, as text that keeps the printed precision."""
+    return read(DATA / "published" / f"{paper}.csv").set_index(KEY).published
+
+
+def read(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def agrees(value: float, printed: str) -> bool:
+    """Whether ``value``, rounded half up, is what was printed.
+
+    >>> agrees(0.9625, "0.963"), agrees(0.9624, "0.963"), agrees(98.52, "98")
+    (True, False, False)
+    """
+    if not math.isfinite(value):
+        return False
+    # Twelve digits undo binary noise, which would decide a tie such as 0.9625.
+    return Decimal(f"{value:.12g}").quantize(Decimal(printed), ROUND_HALF_UP) == Decimal(printed)
+
+
+def judge(finding: Finding | None, printed: str) -> tuple[str, str]:
+    """The verdict on one number, and its cause."""
+    if finding is None:
+        return "not-run", "Its data set was not available to this run."
+    if agrees(finding.reproduced, printed):
+        return "match", ""
+    gap = abs(finding.reproduced - float(printed))
+    distance = ""
+    if finding.standard_error:
+        distance = f"{gap / finding.standard_error:.1f} standard errors from the exact mean. "
+        if gap <= STANDARD_ERRORS * finding.standard_error:
+            return "within-noise", distance.strip()
+    if finding.cause and finding.cause.shows:
+        return "explained", distance + finding.cause.text
+    return "open", f"{distance}Cause unknown. {finding.tried}".strip()
+
+
+def build(paper: str, findings: Iterable[Finding]) -> pd.DataFrame:
+    """One row for each number that the paper prints."""
+    found = {(finding.item, finding.row, finding.column): finding for finding in findings}
+    rows = []
+    for key, printed in published(paper).items():
+        finding = found.get(key)
+        ours = {"as_described": "", "reproduced": "", "procedure": ""}
+        if finding:
+            described = finding.reproduced if finding.as_described is None else finding.as_described
+            ours = {
+                "as_described": f"{described:.6g}",
+                "reproduced": f"{finding.reproduced:.6g}",
+                "procedure": finding.procedure,
+            }
+        verdict, cause = judge(finding, printed)
+        place = {"paper": paper, **dict(zip(KEY, key, strict=True)), "published": printed}
+        rows.append(place | ours | {"verdict": verdict, "cause": cause})
+    return pd.DataFrame(rows)
+
+
+def side_by_side(rows: pd.DataFrame, item: str) -> pd.DataFrame:
+    """One table or section: the published value, ours and the verdict."""
+    shown = rows[rows.item == item].set_index(["row", "column"]).rename_axis([None, None])
+    shown = shown[["published", "as_described", "reproduced", "verdict"]]
+    return shown.rename(columns={"as_described": "as described"})
+
+
+def totals(rows: pd.DataFrame) -> pd.DataFrame:
+    """Counts of each verdict, apart for table cells and prose, and by what had to be assumed."""
+    procedure = pd.Series("departs from the text", index=rows.index)
+    procedure[rows.procedure == ""] = "as the text says"
+    procedure[rows.procedure.str.contains(SEARCHED, regex=False)] = "departs, found by search"
+    procedure[rows.verdict == "not-run"] = "none"
+    where = rows.item.str.startswith("Table").map({True: "tables", False: "prose"})
+    kinds = pd.DataFrame({"paper": rows.paper, "where": where, "procedure": procedure})
+    counts = pd.crosstab([kinds[column].to_numpy() for column in kinds], rows.verdict.to_numpy())
+    counts = counts.reindex(columns=VERDICTS, fill_value=0).rename_axis(columns=None)
+    counts = counts.rename_axis(list(kinds)).sort_index(ascending=[True, False, True])
+    return counts.assign(all=counts.sum(axis=1)).reset_index()
+
+
+def headline(rows: pd.DataFrame) -> str:
+    """The table cells' totals in two sentences."""
+    cells = rows[rows.item.str.startswith("Table")]
+    counts = cells.verdict.value_counts()
+    verdicts = ", ".join(f"{counts[name]} {name}" for name in VERDICTS if name in counts)
+    matches = cells[cells.verdict == "match"]
+    departures = matches.procedure != ""
+    searched = matches.procedure.str.contains(SEARCHED, regex=False)
+    return (
+        f"Of {len(cells)} table cells: {verdicts}. Of the matches, {(~departures).sum()} follow "
+        f"the text and {departures.sum()} use a declared departure from it "
+        f"({searched.sum()} found by a search)."
+    )
+
+
+def summary(rows: pd.DataFrame) -> str:
+    return f"{totals(rows).to_string(index=False)}\n\n{headline(rows)}"
