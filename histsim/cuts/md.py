@@ -42,6 +42,21 @@ def md_cuts(X: ArrayLike, y: ArrayLike) -> list[np.ndarray]:
     ]
 
 
+def label_by_class_sets(y: np.ndarray, rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Class codes in which ``rows``, whose ``groups`` mix classes, get a code per set of them."""
+    n_labels = int(y.max()) + 1
+    of_group = np.full(len(y), n_labels)  # the empty set
+    classes = y[rows]
+    for code in np.unique(classes):
+        gaining = groups[classes == code]
+        before, change = np.unique(of_group[gaining], return_inverse=True)
+        of_group[gaining] = n_labels + 1 + change
+        n_labels += len(before)
+    labels = y.astype(np.int32)
+    labels[rows] = of_group[groups]
+    return labels
+
+
 def _sort_columns(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Per column, the rows in order, and each one's rank: the position of the next candidate."""
     rows = np.empty(X.shape[::-1], np.int32)
@@ -83,17 +98,9 @@ def _first_state(region: np.ndarray, y: np.ndarray) -> np.ndarray:
     weight = np.bincount(region)
     leader = np.empty(len(weight), np.int64)
     leader[region] = np.arange(len(y))
-    label = y[leader].astype(np.int64)
-    mixed = np.isin(region, region[y != label[region]], kind="table")
-    mixed_region, mixed_y = region[mixed], y[mixed]
-    label[mixed_region] = n_labels = int(y.max()) + 1
-    for code in np.unique(mixed_y):  # regions that gain a class move to labels not used before
-        gaining = mixed_region[mixed_y == code]
-        before, change = np.unique(label[gaining], return_inverse=True)
-        label[gaining] = n_labels + 1 + change
-        n_labels += len(before)
+    mixed = np.flatnonzero(np.isin(region, region[y != y[leader][region]], kind="table"))
     state = np.zeros((len(y), 3), np.int32)
-    state[leader, _CELL] = (np.cumsum(np.bincount(label) > 0) - 1)[label]
+    state[:, _CELL] = label_by_class_sets(y, mixed, region[mixed])
     state[leader, _WEIGHT] = weight
     return state
 
