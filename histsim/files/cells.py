@@ -1,0 +1,82 @@
+"""What cells mean: numbers as people write them, missing values and text."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+
+import numpy as np
+import pandas as pd
+
+# Unlike pandas's list, this one leaves the category "None" alone.
+MISSING = frozenset(
+    ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>"]
+    + [f"#{error}" for error in ("N/A", "DIV/0!", "VALUE!", "REF!", "NUM!", "NAME?", "NULL!")]
+)
+
+_UNITS = "%°º$€£¥ \u00a0"
+_OTHER_MARK = {".": ",", ",": "."}
+_NUMBER = {
+    mark: re.compile(
+        rf"[-+−]?(([1-9]\d{{0,2}}([{other}'’ \u00a0\u202f]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)"
+        r"([eE][-+]?\d+)?"
+    )
+    for mark, other in _OTHER_MARK.items()
+}
+_EITHER_WAY = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 is a thousand or about one
+
+
+def looks_numeric(cell: str) -> bool:
+    bare = cell.strip(_UNITS)
+    return bool(_NUMBER["."].fullmatch(bare) or _NUMBER[","].fullmatch(bare))
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that most of these cells prove, if any does."""
+    lead = 0
+    for cell in cells:
+        bare = cell.strip(_UNITS)
+        lead += bool(_NUMBER["."].fullmatch(bare)) - bool(_NUMBER[","].fullmatch(bare))
+    return "." if lead > 0 else "," if lead < 0 else None
+
+
+def interpret(
+    column: pd.Series, name: str, missing: Collection[str], mark: str | None, as_text: bool
+) -> np.ndarray:
+    """A column of strings as numbers if most are, else as tidy text; missing cells become NaN."""
+    codes, distinct = pd.factorize(column.to_numpy())
+    cells = [unicodedata.normalize("NFC", str(cell).strip()) for cell in distinct]
+    cells.append("")  # for code -1, a cell already known to be missing
+    present = np.array([cell not in missing for cell in cells])
+    if not as_text:
+        numeric = np.array([looks_numeric(cell) for cell in cells]) & present
+        as_text = 2 * numeric[codes].sum() < present[codes].sum()
+    if as_text:
+        return np.where(present, np.array(cells, dtype=object), np.nan)[codes]
+
+    numbers = np.full(len(cells), np.nan)
+    unit = None
+    for code in np.flatnonzero(present):
+        cell = cells[code]
+        bare = cell.strip(_UNITS)
+        own_unit = cell.replace(bare, "").strip(" \u00a0°º")
+        unit = own_unit if unit is None else unit
+        if not numeric[code] or own_unit != unit:
+            problem = (
+                f"is not a number like the others. Mend it, pass --missing {cell[:60]!r}, "
+                f"or pass --text {name!r} if the column holds categories."
+            )
+        elif not _NUMBER[mark or "."].fullmatch(bare) or (not mark and _EITHER_WAY.fullmatch(bare)):
+            problem = "leaves the decimal mark unclear. Pass --decimal '.' or --decimal ','."
+        else:
+            digits = bare.replace(_OTHER_MARK[mark or "."], "").replace(",", ".").replace("−", "-")
+            numbers[code] = float(re.sub(r"['’\s]", "", digits))
+            continue
+        row = column.index[np.argmax(codes == code)]
+        raise ValueError(f"In row {row}, column {name!r}, {cell[:60]!r} {problem}")
+    numbers[np.isin(numbers, numeric_codes(missing))] = np.nan
+    return numbers[codes]
+
+
+def numeric_codes(missing: Iterable[str]) -> list[float]:
+    """Those of the missing-value codes that are plain numbers."""
+    return [float(code) for code in missing if re.fullmatch(r"[-+]?\d+(\.\d*)?", code)]

@@ -1,0 +1,188 @@
+"""Every file format becomes delimited UTF-8 text, so that one parser serves them all."""
+
+import csv
+import gzip
+import io
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+
+MAX_BYTES = 1_000_000_000  # also after unpacking
+MAX_ROWS = 20_000_000
+MAX_COLUMNS = 10_000
+MAX_SHEET_CELLS = 50_000_000  # a sheet is held as a full rectangle, empty cells included
+
+_HEAD_ROWS, _HEAD_BYTES, _SNIFF_CHARACTERS = 200, 4_000_000, 20_000
+_GZIP, _ZIP, _XLS = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+@dataclass
+class Sheet:
+    """One table of a file, with LF line ends."""
+
+    data: bytes
+    separator: str = ","
+    name: str = ""
+    text_columns: Sequence[str] = ()  # those that the format itself declares as categories
+    notes: Sequence[str] = ()
+
+    def rows(self, data: bytes, strict: bool = False) -> Iterator[list[str]]:
+        """Split part of this sheet into cells."""
+        lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", "ignore", newline="")
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
+
+    @cached_property
+    def head(self) -> list[list[str]]:
+        """The first rows, which settle the header and the decimal mark."""
+        rows = list(islice(self.rows(self.data[:_HEAD_BYTES]), _HEAD_ROWS + 1))
+        check_limit(max(map(len, rows), default=0), MAX_COLUMNS, "columns")
+        if len(self.data) > _HEAD_BYTES:
+            rows.pop()  # it may be cut short
+        return [[cell.strip() for cell in row] for row in rows]
+
+
+def check_limit(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise ValueError(f"It has more than {limit:,} {what}, which is the limit.")
+
+
+def open_sheets(
+    path: Path, encoding: str | None, separator: str | None, sheet: str | None
+) -> list[Sheet]:
+    """The file's tables. Its content, not its name, tells the format."""
+    check_limit(path.stat().st_size, MAX_BYTES, "bytes")
+    with path.open("rb") as stream:
+        data = b"".join(_chunks(stream, "bytes"))
+    if data.startswith(_GZIP):
+        data = _unpack(data)
+    if data.startswith((_ZIP, _XLS)):
+        return _workbook(data, sheet)
+    if sheet is not None:
+        raise ValueError("It is not a workbook, so --sheet does not apply.")
+    text, notes = _decode(data, encoding)
+    del data
+    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    check_limit(text.count("\n"), MAX_ROWS, "rows")
+    if re.search(r"^[ \t]*@relation\s", text[:100_000], re.IGNORECASE | re.MULTILINE):
+        return [_arff(text, notes)]
+    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator or "", separator)
+    separator = separator or _find_separator(text)
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
+        raise ValueError("--separator must be one character, 'tab' or 'space'.")
+    if separator == " ":
+        text = "\n".join(line.strip() for line in text.split("\n"))
+    return [Sheet(text.encode(), separator, notes=notes)]
+
+
+def _chunks(stream: io.BufferedIOBase, what: str) -> Iterator[bytes]:
+    size = 0
+    while chunk := stream.read(1 << 20):
+        size += len(chunk)
+        check_limit(size, MAX_BYTES, what)
+        yield chunk
+
+
+def _unpack(data: bytes) -> bytes:
+    try:
+        for _ in _chunks(gzip.GzipFile(fileobj=io.BytesIO(data)), "bytes when unpacked"):
+            pass  # measure first, so that a refusal costs no memory
+        return gzip.decompress(data)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise ValueError(f"It is a damaged gzip file ({error}).") from None
+
+
+def _decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    if encoding:
+        try:
+            return data.decode(encoding).removeprefix("\ufeff"), []
+        except (LookupError, UnicodeError) as error:
+            raise ValueError(f"--encoding {encoding} does not fit it ({error}).") from None
+    # Among all encodings, a few accents in a table of numbers are nearly always guessed wrongly.
+    best = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+    ).best()
+    if best is None:
+        raise ValueError(
+            "It is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252. "
+            "If it is other text, pass --encoding."
+        )
+    guessed = best.encoding == "cp1252" and not data.isascii()
+    return str(best), ["Read as Windows-1252; if letters look wrong, pass --encoding."] * guessed
+
+
+def _find_separator(text: str) -> str:
+    import clevercsv
+
+    lines = text[:_SNIFF_CHARACTERS].split("\n")
+    if len(text) > _SNIFF_CHARACTERS and len(lines) > 1:
+        lines.pop()  # it may be cut short
+    dialect = clevercsv.Detector().detect("\n".join(lines[:_HEAD_ROWS]), list(",;\t| "))
+    if dialect is None:
+        raise ValueError("Its separator is unclear; pass --separator.")
+    return dialect.delimiter or ","  # a single column has none
+
+
+def _workbook(data: bytes, name: str | None) -> list[Sheet]:
+    import python_calamine as calamine
+
+    try:
+        if data.startswith(_ZIP):
+            _check_archive(zipfile.ZipFile(io.BytesIO(data)))
+        book = calamine.load_workbook(io.BytesIO(data))
+        names = [s.name for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        chosen = [n for n in names if name is None or n.strip().lower() == name.strip().lower()]
+        if not chosen:
+            raise ValueError(f"It has no sheet {name!r}, only {', '.join(map(repr, names))}.")
+        # The warning is about merged cells, and the argument that it asks for is new.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            tables = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in chosen}
+        return [Sheet(_as_csv(rows), name=n) for n, rows in tables.items()]
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise ValueError(f"It is damaged, locked or not a workbook ({error}).") from None
+
+
+def _check_archive(archive: zipfile.ZipFile) -> None:
+    check_limit(
+        sum(part.file_size for part in archive.infolist()), MAX_BYTES, "bytes when unpacked"
+    )
+    for name in archive.namelist():
+        with archive.open(name) as part:
+            corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+        if corner:
+            columns = sum((letter - 64) * 26**k for k, letter in enumerate(corner[1][::-1]))
+            check_limit(columns * int(corner[2]), MAX_SHEET_CELLS, "cells in a sheet's used range")
+
+
+def _arff(text: str, notes: list[str]) -> Sheet:
+    import arff
+
+    try:
+        relation = arff.loads(text)
+    except (arff.ArffException, ValueError) as error:
+        line = getattr(error, "line", "?")
+        raise ValueError(f"Its ARFF line {line} is not valid ({type(error).__name__}).") from None
+    names = [name for name, _ in relation["attributes"]]
+    categories = [name for name, kind in relation["attributes"] if isinstance(kind, list)]
+    rows = (["?" if cell is None else cell for cell in row] for row in relation["data"])
+    return Sheet(_as_csv([names, *rows]), text_columns=categories, notes=notes)
+
+
+def _as_csv(rows: Iterable[Sequence[object]]) -> bytes:
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(map(_plain, row) for row in rows)
+    return buffer.getvalue().encode()
+
+
+def _plain(cell: object) -> object:
+    """Workbooks store the label 3 as 3.0."""
+    if isinstance(cell, str):
+        return cell.replace("\r", "")
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else cell

@@ -1,0 +1,101 @@
+"""Finding the columns that the user named, and so the header row."""
+
+import difflib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from histsim.files.cells import looks_numeric
+
+
+def find_column(columns: Iterable[str], name: str) -> str:
+    """The column that ``name`` means, ignoring case, spaces and underscores.
+
+    >>> find_column(["Origin", "Wind Dir"], "wind_dir")
+    'Wind Dir'
+    >>> find_column(["Origin", "Wind Dir"], "wind")
+    Traceback (most recent call last):
+    ValueError: There is no column 'wind'. Did you mean 'Wind Dir'?
+    """
+    columns = list(columns)
+    if name in columns:
+        return name
+    for key in (_key(name), f"column{name}"):
+        matches = [column for column in columns if _key(column) == key]
+        if len(matches) > 1:
+            raise ValueError(f"The column {name!r} could be any of {listing(matches)}.")
+        if matches:
+            return matches[0]
+    close = difflib.get_close_matches(_key(name), [_key(column) for column in columns], n=5)
+    near = [column for column in columns if _key(column) in close or _key(name) in _key(column)]
+    hint = f"Did you mean {listing(near)}?" if near else f"The columns are {listing(columns, 30)}."
+    raise ValueError(f"There is no column {name!r}. {hint}")
+
+
+def listing(items: Sequence[object], limit: int = 8) -> str:
+    """The first few items, quoted and shortened, for a message."""
+    shown = ", ".join(repr(item[:60] if isinstance(item, str) else item) for item in items[:limit])
+    return shown + (f" and {len(items) - limit:,} more" if len(items) > limit else "")
+
+
+def column_names(cells: Sequence[str]) -> list[str]:
+    """Distinct names: ``column3`` for an empty cell, ``AC (1)`` and ``AC (2)`` for a repeat."""
+    names = [
+        unicodedata.normalize("NFC", " ".join(cell.split())) or f"column{position}"
+        for position, cell in enumerate(cells, 1)
+    ]
+    counts, used = Counter(names), Counter[str]()
+    for position, name in enumerate(names):
+        while counts[name] > 1 and names[position] in counts:
+            used[name] += 1
+            names[position] = f"{name} ({used[name]})"
+    return names
+
+
+def rows_with(head: list[list[str]], needed: Sequence[str]) -> list[int]:
+    """The numbers, from 1, of the rows that hold every needed name."""
+    keys = set(map(_key, needed))
+    return [
+        number
+        for number, row in enumerate(head, 1)
+        if any(row) and keys <= set(map(_key, [*row, *column_names(row)]))
+    ]
+
+
+def find_header(head: list[list[str]], needed: Sequence[str]) -> int:
+    """The number of the header row, from 1, or 0 if the table has none."""
+    filled = [sum(map(bool, row)) for row in head]
+    first = next(row for row, count in zip(head, filled, strict=True) if 2 * count > max(filled))
+    positions = {f"{prefix}{k + 1}" for k in range(len(first)) for prefix in ("", "column")}
+    numbered = first in ([str(k + start) for k in range(len(first))] for start in (0, 1))
+    if set(map(_key, needed)) <= positions and any(map(looks_numeric, first)) and not numbered:
+        return 0
+
+    found = rows_with(head, needed)
+    if not found:
+        keys = set(map(_key, needed))
+        likeliest = max([first, *head], key=lambda row: len(keys & set(map(_key, row))))
+        try:
+            for name in needed:
+                find_column(column_names(likeliest), name)
+        except ValueError as error:
+            raise ValueError(
+                f"{error} If the header is another row, pass --header-row; "
+                "if there is none, --header-row 0 and columns by number."
+            ) from None
+        return head.index(likeliest) + 1
+
+    number = max(found, key=lambda number: filled[number - 1])
+    # A name can also be a value, and then the row that holds it looks like its neighbours.
+    below_a_full_row = max(filled[: number - 1], default=0) >= filled[number - 1]
+    if below_a_full_row or 2 * sum(map(looks_numeric, head[number - 1])) > filled[number - 1]:
+        raise ValueError(
+            f"Row {number} holds {listing(needed)}, but may be data. If it is the header, pass "
+            f"--header-row {number}; if there is none, --header-row 0 and columns by number."
+        )
+    return number
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
