@@ -1,0 +1,74 @@
+"""The cuts paper's pipeline after the cuts are chosen: intervals, Johnson's reduct, rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histsim.rules.johnson import johnson_reduct
+from histsim.rules.table import Codes, RuleTable, confusion
+
+Cuts = list[NDArray[np.float64]]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Rules learnt from the training rows, and how they fared on the test rows."""
+
+    reduct: list[int]
+    rules: RuleTable
+    confusion: NDArray[np.intp]  # actual by predicted class; the last column is "no rule"
+
+    @classmethod
+    def of(cls, codes: Codes, y: Codes, train: NDArray[np.intp]) -> Self:
+        """Train on the rows ``train`` and test on all others."""
+        reduct = johnson_reduct(codes[train], y[train])
+        rules = RuleTable.induce(codes[train][:, reduct], y[train])
+        predicted = rules.predict(np.delete(codes, train, axis=0)[:, reduct])
+        return cls(reduct, rules, confusion(np.delete(y, train), predicted, int(y.max()) + 1))
+
+    @property
+    def n_rules(self) -> int:
+        return len(self.rules)
+
+    @property
+    def n_imprecise(self) -> int:
+        return int(self.rules.imprecise.sum())
+
+    @property
+    def n_test(self) -> int:
+        return int(self.confusion.sum())
+
+    @property
+    def n_correct(self) -> int:
+        return int(self.confusion.trace())
+
+    @property
+    def n_unmatched(self) -> int:
+        return int(self.confusion[:, -1].sum())
+
+    @property
+    def accuracy(self) -> float:
+        """The share of test rows classified correctly; a row without a rule is an error."""
+        return self.n_correct / self.n_test
+
+    @property
+    def imprecise_percent(self) -> float:
+        return 100 * self.n_imprecise / self.n_rules
+
+
+def intervals(values: NDArray[np.float64], cuts: Cuts, keep_raw: Sequence[bool] = ()) -> Codes:
+    """Each value's interval: the number of cuts at or below it. Missing is one more category.
+
+    A column without cuts is one interval, unless ``keep_raw`` marks it: then, as in ROSETTA,
+    each of its values is a category.
+    """
+    codes = np.zeros(values.shape, np.intp)
+    for position, (column, edges) in enumerate(zip(values.T, cuts, strict=True)):
+        if not len(edges) and len(keep_raw) and keep_raw[position]:
+            edges = np.unique(column)
+        if len(edges):
+            codes[:, position] = np.where(np.isnan(column), -1, edges.searchsorted(column, "right"))
+    return codes

@@ -1,0 +1,40 @@
+"""ROSETTA's random split into halves, bit for bit."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+_MODULUS = 2**31 - 1
+
+
+def training_rows(n_rows: int, seed: int) -> NDArray[np.intp]:
+    """The half of the rows, in table order, that ROSETTA trains on.
+
+    >>> training_rows(10, seed=1).tolist()
+    [0, 2, 4, 6, 8]
+    """
+    if not isinstance(seed, int | np.integer) or not 0 < seed < _MODULUS:
+        raise ValueError(f"seed must be a whole number from 1 to {_MODULUS - 1}, not {seed!r}.")
+    pool, picked = list(range(n_rows)), []
+    margin = np.float32(0.49)
+    for draw in islice(_uniform(int(seed)), 1, 1 + (n_rows + 1) // 2):
+        high = np.float32(len(pool) - 1) + margin
+        position = min(int(float(draw * (high + margin) - margin) + 0.5), len(pool) - 1)
+        picked.append(pool[position])
+        pool[position] = pool[-1]
+        pool.pop()
+    return np.sort(picked)
+
+
+def _uniform(state: int) -> Iterator[np.float32]:
+    """Park and Miller's generator behind a Bays-Durham shuffle of 32 slots."""
+    warm_up = [state := 16807 * state % _MODULUS for _ in range(40)]
+    slots = warm_up[:7:-1]
+    output = slots[0]
+    while True:
+        state = 16807 * state % _MODULUS
+        slot = output >> 26
+        output, slots[slot] = slots[slot], state
+        yield np.float32(min(output / _MODULUS, 1 - 1.2e-7))
