@@ -175,7 +175,7 @@ def encode_target(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     return classes.astype(values.dtype), codes
 
 
-def format_number(value: float) -> str:
+def format_number(value: float | np.floating) -> str:
     """The shortest text that reads back as exactly this number."""
     return repr(float(value) + 0.0).removesuffix(".0")
 
@@ -292,6 +292,6 @@ def _is_identifier(column: pd.Series, name: str, categories: tuple[str, ...] | N
         return False
     steps = np.diff(np.sort(values)).astype(np.int64)
     if _ID_NAME.search(name):
-        return np.count_nonzero(steps) + 1 > 0.9 * n
+        return bool(np.count_nonzero(steps) + 1 > 0.9 * n)
     # Measurements this crowded would tie ten times on average, and here none does.
     return bool(steps.all() and n * (n - 1) / 2 > 10 * (steps.sum() // np.gcd.reduce(steps) + 1))

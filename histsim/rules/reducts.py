@@ -194,7 +194,7 @@ def _impurity(blocks: np.ndarray, labels: np.ndarray, values: np.ndarray, n_valu
         if i == len(values) - 1 or blocks[i + 1] != blocks[i]:
             for seen in values[start : i + 1]:
                 if size[seen]:
-                    total += 2 * conflicts[seen] / size[seen]
+                    total += float(2 * conflicts[seen] / size[seen])
                     size[seen] = conflicts[seen] = earlier[seen] = 0
             start = i + 1
     return total

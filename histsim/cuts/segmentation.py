@@ -1,0 +1,176 @@
+"""The valleys of a column's histogram, by the paper's equation 1 and by a guarded form of it.
+
+Reference: Ognjenovic, Brtka, Stojanov, Brtka and Berkovic (2022), doi:10.3390/e24050675.
+"""
+
+from numbers import Integral, Real
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.ndimage import gaussian_filter1d
+
+from histsim.cuts.candidates import midpoints
+
+RULES = ("guarded", "printed")
+MAX_BINS = 1_000
+
+# The guarded rule's constants. They were settled on the samples of histsim.study.shapes alone.
+_BIN_COUNTS = (4, 6, 9, 13)
+_STANDARD_ERRORS = 2.25
+_TAILS = (0.05, 0.005)  # a close view that outliers cannot squeeze, and a wide one for rare humps
+_LARGEST_EDGE_PEAK = 0.25
+_POINTS_PER_BIN = 16
+
+
+class Valley(NamedTuple):
+    """Where a valley is lowest, and where the peaks on its two sides are highest."""
+
+    threshold: float
+    low: float
+    high: float
+
+
+def valleys(
+    values: ArrayLike, rule: str = "guarded", k: float = 1.2, bins: int | None = None
+) -> list[Valley]:
+    """The significant valleys of a column, from left to right. NaN is left out.
+
+    ``rule="printed"`` is the Fixed Points Algorithm: a minimum ``g_i`` of the smoothed histogram
+    counts when its nearest maxima satisfy ``(g_j + g_k) / 2 > k g_i``. ``bins`` defaults to
+    ``floor(1 + log2 n)``. It takes most ripples of noise for valleys.
+
+    ``rule="guarded"`` blurs the histogram by half a bin, or by the step between tied values if
+    that is more, and asks the *lower* peak to exceed ``k g_i``, and ``g_i`` itself by more than
+    counting noise. Far outliers and what clipping piled on an extreme are left out. Without
+    ``bins`` it tries several, and keeps the finest that shows the most valleys.
+
+    >>> humps = np.repeat([1, 2, 3, 4, 5, 6, 7], [20, 60, 20, 2, 20, 60, 20])
+    >>> [round(valley.threshold, 1) for valley in valleys(humps)]
+    [4.0]
+    """
+    if rule not in RULES:
+        raise ValueError(f"rule must be one of {RULES}, not {rule!r}")
+    if not (isinstance(k, Real) and 1 <= k < np.inf):
+        raise ValueError(f"k must be a number of at least 1, not {k!r}")
+    if bins is not None and not (isinstance(bins, Integral) and 1 <= bins <= MAX_BINS):
+        raise ValueError(f"bins must be a whole number from 1 to {MAX_BINS:,}, not {bins!r}")
+    ordered = _known(values)
+    if not len(ordered) or ordered[0] == ordered[-1]:
+        return []
+    return _printed(ordered, k, bins) if rule == "printed" else _guarded(ordered, k, bins)
+
+
+def histogram_type(
+    values: ArrayLike, rule: str = "guarded", k: float = 1.2, bins: int | None = None
+) -> int:
+    """The paper's type: 1 for a histogram without a significant valley, and 2 for one with."""
+    return 2 if valleys(values, rule, k, bins) else 1
+
+
+def valley_cuts(
+    values: ArrayLike, rule: str = "guarded", k: float = 1.2, bins: int | None = None
+) -> np.ndarray:
+    """A cut for each valley, midway between the two values on either side of its threshold."""
+    ordered = _known(values)
+    thresholds = [valley.threshold for valley in valleys(ordered, rule, k, bins)]
+    above_least = np.searchsorted(ordered, ordered[:1], side="right")
+    positions = np.maximum(np.searchsorted(ordered, thresholds), above_least)
+    return midpoints(ordered, np.unique(positions))
+
+
+def smoothed_histogram(values: ArrayLike, bins: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """The bars' centres and heights, with the mean of each two neighbours set between them.
+
+    This is the paper's smoothing. It moves no minimum or maximum, and removes none.
+
+    >>> [part.tolist() for part in smoothed_histogram([0, 1, 1, 4], bins=2)]
+    [[1.0, 2.0, 3.0], [3.0, 2.0, 1.0]]
+    """
+    ordered = _known(values)
+    bins = bins or len(ordered).bit_length()
+    points, counts = _histogram(ordered, ordered[0], ordered[-1], bins)
+    return points[1:-1], np.interp(np.arange(2 * bins - 1) / 2, np.arange(bins), counts)
+
+
+def _known(values: ArrayLike) -> np.ndarray:
+    values = np.asarray(values, dtype=np.float64)
+    if values.ndim != 1 or np.isinf(values).any():
+        raise ValueError("values must be one column of finite numbers or NaN")
+    return np.sort(values[~np.isnan(values)])
+
+
+def _histogram(
+    ordered: np.ndarray, low: float, high: float, bins: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The edges and centres in turn, and the counts. Halving keeps 1e308 from overflowing."""
+    points = (2 * np.linspace(low / 2, high / 2, 2 * bins + 1)).clip(low, high)
+    return points, np.diff(np.searchsorted(ordered, points[:-1:2]), append=len(ordered))
+
+
+def _turning_points(heights: np.ndarray) -> np.ndarray:
+    """The positions of peak, valley, peak, ..., peak; of a flat stretch, its middle."""
+    steps = np.diff(heights, prepend=-1, append=-1)
+    moves = np.flatnonzero(steps)
+    turns = np.flatnonzero(np.diff(np.sign(steps[moves])))
+    return (moves[turns] + moves[turns + 1] - 1) // 2
+
+
+def _printed(ordered: np.ndarray, k: float, bins: int | None) -> list[Valley]:
+    centres, g = smoothed_histogram(ordered, bins)
+    turns = _turning_points(g)
+    return [
+        Valley(*centres[[i, left, right]].tolist())
+        for left, i, right in zip(turns[:-1:2], turns[1::2], turns[2::2], strict=True)
+        if (g[left] + g[right]) / 2 > k * g[i]
+    ]
+
+
+def _guarded(ordered: np.ndarray, k: float, bins: int | None) -> list[Valley]:
+    distinct = np.unique(ordered)
+    if len(distinct) == 2:  # a flag, whose two values no blur can tell from one hump
+        return [Valley(*midpoints(distinct, np.array([1])).tolist(), *distinct.tolist())]
+    views = (_without_outliers(ordered, tail) for tail in _TAILS)
+    return max((_valleys_in_view(body, k, bins) for body in views), key=len)
+
+
+def _valleys_in_view(body: np.ndarray, k: float, bins: int | None) -> list[Valley]:
+    halves = np.unique(body / 2)
+    if len(halves) < 2:
+        return []
+    gaps = np.diff(halves) / (halves[-1] - halves[0])
+    step = np.median(gaps)
+    # Clipping piles rows on an extreme value. A pile that is large, or stands apart, is a hump.
+    piles = np.array([np.sum(body == body[0]), np.sum(body == body[-1])])
+    adjoining = gaps[[0, -1]] < max(1.5 * step, 1 / _BIN_COUNTS[-1])
+    start, stop = (piles - 1) * (adjoining & (piles < _LARGEST_EDGE_PEAK * len(body)))
+    body = body[start : len(body) - stop]
+    found = [_blurred_valleys(body, step, k, count) for count in ([bins] if bins else _BIN_COUNTS)]
+    return max(reversed(found), key=len)
+
+
+def _without_outliers(ordered: np.ndarray, tail: float) -> np.ndarray:
+    """The values between the two tails, and a quarter of that range further on each side."""
+    quarters, n_tail = ordered / 4, int(tail * len(ordered))
+    low, high = quarters[n_tail], quarters[-1 - n_tail]
+    margin = (high - low) / 4
+    return ordered[(low - margin <= quarters) & (quarters <= high + margin)]
+
+
+def _blurred_valleys(body: np.ndarray, step: float, k: float, bins: int) -> list[Valley]:
+    """Merge the humps around the weakest valley until every valley left is significant."""
+    points, counts = _histogram(body, body[0], body[-1], bins * _POINTS_PER_BIN)
+    sigma = len(counts) * max(0.5 / bins, 0.6 * step)
+    # On this scale a height's variance equals its mean, like a count's.
+    g = gaussian_filter1d(counts * 2 * np.sqrt(np.pi) * sigma, sigma, mode="constant")
+    turns = _turning_points(g)
+    while len(turns) > 1:
+        peak, floor = np.minimum(g[turns[:-1:2]], g[turns[2::2]]), g[turns[1::2]]
+        errors = np.sqrt(2) * (np.sqrt(peak) - np.sqrt(floor)) * (peak > k * floor)
+        if errors.min() > _STANDARD_ERRORS:
+            break
+        # Of the failing valleys the shallowest goes first, which spares the lowest floor.
+        at = 1 + 2 * np.argmin(np.where(errors > _STANDARD_ERRORS, np.inf, peak - floor))
+        turns = np.delete(turns, [at, at - 1 if g[turns[at - 1]] < g[turns[at + 1]] else at + 1])
+    where = points[1::2][turns].tolist()
+    return list(map(Valley, where[1::2], where[:-1:2], where[2::2]))

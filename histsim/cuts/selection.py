@@ -1,0 +1,26 @@
+"""The Cuts Selection Method: of the MD cuts, keep those that match a histogram's valleys."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from histsim.cuts.segmentation import Valley
+
+
+def select_cuts(cuts: ArrayLike, valleys: Iterable[Valley]) -> np.ndarray:
+    """For each valley, the cut nearest to its threshold among those between its two peaks.
+
+    The lower one wins a tie, and a valley without such a cut selects none. The paper matches
+    cuts to thresholds by eye (doi:10.3390/e24050675, Section 6.2), so this rule is ours.
+
+    >>> select_cuts([1.5, 3.5, 4.5, 9.5], [Valley(4.2, 2, 6), Valley(7, 6, 9)]).tolist()
+    [4.5]
+    """
+    cuts = np.sort(np.asarray(cuts, dtype=np.float64))
+    selected = []
+    for threshold, low, high in valleys:
+        between = cuts[(low < cuts) & (cuts <= high)]
+        if len(between):
+            selected.append(between[np.argmin(np.abs(between / 2 - threshold / 2))])
+    return np.unique(selected)

@@ -1,0 +1,101 @@
+"""Cuts drawn over the histograms of their columns."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from histsim.columns import Columns
+from histsim.files import printable
+from histsim.plots.style import BLACK, BLUE, GREEN, PALE, PINK, VERMILION, styled
+
+MAX_PANELS = 100
+
+_LINES = [(VERMILION, "-"), (BLUE, "--"), (GREEN, "-."), (BLACK, ":"), (PINK, "-")]
+
+
+@styled
+def cut_histograms(
+    table: Any,
+    cuts: Any,
+    *,
+    columns: Sequence[str] | None = None,
+    units: str | Mapping[str, str] = "",
+    bins: int = 30,
+    per_row: int = 3,
+) -> Figure:
+    """A histogram of each numeric column, or of the named ``columns``, with its cuts.
+
+    ``cuts`` is a fitted discretizer or an array per column of the table, or a dictionary of
+    several of these by name. Each set of cuts has a band of the height to itself, so that equal
+    cuts hide nothing. ``units`` labels the horizontal axes, all alike or by column name.
+
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"length": [1.0, 1.2, 4.0, 4.4], "colour": list("rgrg")})
+    >>> len(cut_histograms(table, {"by eye": [[2.5], []]}).axes)
+    1
+    """
+    learnt = Columns.learn(table)
+    matrix = learnt.encode(table)
+    named = cuts if isinstance(cuts, Mapping) else {"cuts": cuts}
+    sets = {name: _by_column(each, learnt) for name, each in named.items()}
+    numeric = [n for n, known in zip(learnt.names, learnt.categories, strict=True) if known is None]
+    shown = numeric if columns is None else list(map(str, columns))
+    if not 0 < len(shown) <= MAX_PANELS or not set(shown) <= set(numeric):
+        raise ValueError(f"columns must name 1 to {MAX_PANELS} of the table's numeric columns")
+    per_row = min(per_row, len(shown))
+    n_rows = -(-len(shown) // per_row)
+    figure = Figure(figsize=(max(4.5, 2.7 * per_row), 1.9 * n_rows + 0.4))
+    for panel, name in enumerate(shown):
+        ax = figure.add_subplot(n_rows, per_row, panel + 1)
+        draw_histogram(ax, matrix[:, learnt.names.index(name)], bins)
+        for band, (each, (colour, dashes)) in enumerate(zip(sets.values(), cycle(_LINES))):
+            span = 1 - (band + 1) / len(sets), 1 - band / len(sets)
+            width = 1.3 if len(each.get(name, ())) < 30 else 0.5
+            look: dict[str, Any] = {"colors": colour, "linestyles": dashes, "linewidths": width}
+            ax.vlines(each.get(name, []), *span, transform=ax.get_xaxis_transform(), **look)
+        unit = units if isinstance(units, str) else units.get(name, "")
+        ax.set(title=_label(name), xlabel=_label(unit), ylabel="" if panel % per_row else "rows")
+    if sets:
+        handles = figure.axes[0].collections
+        figure.legend(handles, list(map(_label, sets)), loc="outside upper center", ncols=len(sets))
+    return figure
+
+
+def draw_histogram(ax: Axes, values: ArrayLike, bins: int = 30) -> None:
+    """Up to ``bins`` bars, each a whole number of the data's steps, lest ties make false peaks."""
+    values = np.asarray(values, dtype=np.float64)
+    values = values[~np.isnan(values)]
+    distinct = np.unique(values)
+    if not len(distinct):
+        return
+    step = np.median(np.diff(distinct)) if len(distinct) > 1 else 1.0
+    span = distinct[-1] - distinct[0] + step
+    width = step * np.ceil(round(span / step, 6) / bins)
+    edges = distinct[0] - step / 2 + width * np.arange(np.ceil(round(span / width, 6)) + 1)
+    ax.stairs(np.histogram(values, edges)[0], edges, fill=True, color=PALE)
+    ax.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+
+
+def _by_column(cuts: Any, columns: Columns) -> dict[str, Any]:
+    """A discretizer that knows its columns' names is matched by them."""
+    names = columns.names
+    if hasattr(cuts, "fit"):
+        if not hasattr(cuts, "cuts_"):
+            raise ValueError("the discretizer must be fitted before its cuts can be drawn")
+        if cuts.columns_.named and columns.named:
+            names = cuts.columns_.names
+        cuts = cuts.cuts_
+    if len(cuts) != len(names):
+        raise ValueError(f"the table has {len(names)} columns, but there are cuts for {len(cuts)}")
+    return dict(zip(names, cuts, strict=True))
+
+
+def _label(text: object) -> str:
+    label = printable(str(text))
+    return label if len(label) <= 36 else label[:35] + "…"
