@@ -1,6 +1,7 @@
 """Cuts that lower the classes' entropy enough to pay for their own description."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,7 +9,6 @@ from numpy.typing import ArrayLike
 from histsim.cuts.candidates import boundaries, labelled_table, midpoints, sort_column
 from histsim.jit import kernel
 
-CRITERIA = ("fayyad-irani", "kononenko")
 _TIE = 1e-12  # relative to n log n; above the rounding error of the running sums
 
 
@@ -32,50 +32,36 @@ def entropy_cuts(X: ArrayLike, y: ArrayLike, criterion: str = "fayyad-irani") ->
     attributes for classification learning; Kononenko (1995), On biases in estimating
     multi-valued attributes; both in the proceedings of IJCAI.
     """
-    if criterion not in CRITERIA:
-        raise ValueError(f"criterion must be one of {CRITERIA}, not {criterion!r}")
+    if criterion not in _CRITERIA:
+        raise ValueError(f"criterion must be one of {tuple(_CRITERIA)}, not {criterion!r}")
     X, y = labelled_table(X, y)
     counts = np.arange(len(y) + 1)
     n_log_n = counts * np.log(np.maximum(counts, 1))
-    n_classes, kononenko = int(y.max()) + 1, criterion == "kononenko"
     cuts = []
     for values in X.T:
         order, ordered = sort_column(values)
         labels = y[order]
-        positions = _halve(labels, boundaries(ordered, labels), n_classes, n_log_n, kononenko)
+        positions = _halve(labels, boundaries(ordered, labels), _CRITERIA[criterion], n_log_n)
         cuts.append(midpoints(ordered, positions))
     return cuts
 
 
-@kernel()
 def _halve(
-    labels: np.ndarray, candidates: np.ndarray, n_classes: int, n_log_n: np.ndarray, kononenko: bool
+    labels: np.ndarray, candidates: np.ndarray, pays: Callable[..., bool], n_log_n: np.ndarray
 ) -> np.ndarray:
     """The candidates that the recursion keeps."""
-    edges = np.empty(len(candidates) + 2, np.int64)
-    edges[0], edges[1:-1], edges[-1] = 0, candidates, len(labels)
-    kept = np.zeros(len(edges), np.bool_)
-    pending = [(0, len(edges) - 1)]
+    kept = []
+    pending = [(np.concatenate([[0], candidates, [len(labels)]]), np.bincount(labels))]
     while pending:
-        first, last = pending.pop()
-        if last - first < 2:
-            continue
-        whole = _count(labels[edges[first] : edges[last]], n_classes)
-        best = first + _least_entropy(labels, edges[first : last + 1], whole, n_log_n)
-        below = _count(labels[edges[first] : edges[best]], n_classes)
-        if _kononenko(below, whole - below) if kononenko else _fayyad_irani(below, whole - below):
-            kept[best] = True
-            pending.append((first, best))
-            pending.append((best, last))
-    return edges[kept]
-
-
-@kernel()
-def _count(labels: np.ndarray, n_classes: int) -> np.ndarray:
-    counts = np.zeros(n_classes, np.int64)
-    for label in labels:
-        counts[label] += 1
-    return counts
+        edges, whole = pending.pop()
+        if len(edges) > 2:
+            best = _least_entropy(labels, edges, whole, n_log_n)
+            below = np.bincount(labels[edges[0] : edges[best]], minlength=len(whole))
+            above = whole - below
+            if pays(*(counts[counts > 0].tolist() for counts in (whole, below, above))):
+                kept.append(edges[best])
+                pending += [(edges[: best + 1], below), (edges[best:], above)]
+    return np.array(sorted(kept), dtype=np.intp)
 
 
 @kernel()
@@ -84,7 +70,7 @@ def _least_entropy(
 ) -> int:
     """Which inner edge leaves the least entropy. Each row changes one class's terms."""
     start, stop = edges[0], edges[-1]
-    below = np.zeros_like(whole)
+    below = np.zeros(len(whole), np.int64)
     class_terms, least, best = 0.0, np.inf, 1
     margin = _TIE * n_log_n[stop - start]
     for edge in range(1, len(edges) - 1):
@@ -98,40 +84,25 @@ def _least_entropy(
     return best
 
 
-@kernel()
-def _fayyad_irani(below: np.ndarray, above: np.ndarray) -> bool:
-    k = _present(below + above)
-    cost = math.log(below.sum() + above.sum() - 1) + k * math.log(3) + math.log1p(-2 * 3.0**-k)
-    return _entropy_length(below + above) > _entropy_length(below) + _entropy_length(above) + cost
+def _fayyad_irani(whole: list[int], below: list[int], above: list[int]) -> bool:
+    def length(counts: list[int]) -> float:
+        """(n + k) H: the rows' classes, and the code book."""
+        n = sum(counts)
+        return -(n + len(counts)) * sum(count / n * math.log(count / n) for count in counts)
+
+    cost = math.log(sum(whole) - 1) + math.log(3 ** len(whole) - 2)
+    return length(whole) > length(below) + length(above) + cost
 
 
-@kernel()
-def _entropy_length(counts: np.ndarray) -> float:
-    """(n + k) H: the classes of the rows, and the code book."""
-    n, entropy = counts.sum(), 0.0
-    for count in counts:
-        if count:
-            entropy -= count / n * math.log(count / n)
-    return (n + _present(counts)) * entropy
+def _kononenko(whole: list[int], below: list[int], above: list[int]) -> bool:
+    def length(counts: list[int]) -> float:
+        """The log of the ways to choose k class counts, times the ways to order such rows."""
+        k = len(whole)
+        ways = math.lgamma(sum(counts) + k) - math.lgamma(k)
+        return ways - sum(math.lgamma(count + 1) for count in counts)
+
+    cost = math.log(sum(whole) - 1)
+    return length(whole) > (length(below) + length(above) + cost) * (1 + _TIE)
 
 
-@kernel()
-def _kononenko(below: np.ndarray, above: np.ndarray) -> bool:
-    k = _present(below + above)
-    apart = _counting_length(below, k) + _counting_length(above, k)
-    cost = math.log(below.sum() + above.sum() - 1)
-    return _counting_length(below + above, k) > (apart + cost) * (1 + _TIE)
-
-
-@kernel()
-def _counting_length(counts: np.ndarray, k: int) -> float:
-    """The log of the ways to choose k class counts, times the ways to order such rows."""
-    length = math.lgamma(counts.sum() + k) - math.lgamma(k)
-    for count in counts:
-        length -= math.lgamma(count + 1)
-    return length
-
-
-@kernel()
-def _present(counts: np.ndarray) -> int:
-    return (counts > 0).sum()
+_CRITERIA = {"fayyad-irani": _fayyad_irani, "kononenko": _kononenko}

@@ -12,7 +12,7 @@ from histsim.cuts.candidates import boundaries, labelled_table, midpoints, sort_
 from histsim.jit import kernel
 
 _MISSING = np.iinfo(np.int32).max  # as a rank, it sorts last
-_BLOCK, _CELL, _WEIGHT = range(3)
+_WORTH_DROPPING = 0.1  # the share of weightless rows that pays for a pass to remove them
 
 
 def md_cuts(X: ArrayLike, y: ArrayLike) -> list[np.ndarray]:
@@ -33,12 +33,13 @@ def md_cuts(X: ArrayLike, y: ArrayLike) -> list[np.ndarray]:
     Reference: H. S. Nguyen (2006), Approximate Boolean reasoning, doi:10.1007/11847465_16.
     """
     X, y = labelled_table(X, y)
+    if not X.shape[1]:
+        return []
     rows, ranks = _sort_columns(X, y)
-    region = _regions(rows, ranks)
-    chosen = _choose(rows, ranks, _first_state(region, y))
+    chosen = _choose(rows, ranks, *_regions(rows, ranks, y))
     return [
-        midpoints(np.sort(values), np.sort(chosen[chosen[:, 0] == column, 1]))
-        for column, values in enumerate(X.T)
+        midpoints(np.sort(values), np.sort(positions)) if positions else np.empty(0)
+        for values, positions in zip(X.T, chosen, strict=True)
     ]
 
 
@@ -59,8 +60,8 @@ def label_by_class_sets(y: np.ndarray, rows: np.ndarray, groups: np.ndarray) -> 
 
 def _sort_columns(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Per column, the rows in order, and each one's rank: the position of the next candidate."""
-    rows = np.empty(X.shape[::-1], np.int32)
-    ranks = np.full_like(rows, _MISSING)
+    rows = np.empty(X.shape[::-1], np.uint32)
+    ranks = np.full(rows.shape, _MISSING, np.int32)
     for column, values in enumerate(X.T):
         order, ordered = sort_column(values)
         known = len(order)
@@ -72,89 +73,93 @@ def _sort_columns(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return rows, ranks
 
 
-@kernel()
-def _regions(rows: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    """Number the rows' regions, by splitting them along one column after another."""
-    n = rows.shape[1]
-    region = np.zeros(n, np.int32)
-    successor = np.empty(n, np.int32)
-    for column in range(len(rows)):
-        last_rank = np.full(n, -1, np.int32)
-        count = 0
-        for i in range(n):
-            row, rank = rows[column, i], ranks[column, i]
-            old = region[row]
-            if last_rank[old] != rank:
-                last_rank[old], successor[old] = rank, count
-                count += 1
-            region[row] = successor[old]
-        if count == n:
-            break
-    return region
-
-
-def _first_state(region: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Each row's block, cell and weight: all in one block, with a cell per set of classes."""
-    weight = np.bincount(region)
-    leader = np.empty(len(weight), np.int64)
+def _regions(rows: np.ndarray, ranks: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's label, and its weight: its region's size if it stands for the region, else 0."""
+    region, count = np.zeros(len(y), np.uint32), 1
+    for in_order, rank in zip(rows, ranks, strict=True):
+        if count < len(y):
+            count = _split(region, count, in_order, rank)
+    leader = np.empty(count, np.intp)
     leader[region] = np.arange(len(y))
+    weight = np.zeros(len(y), np.int32)
+    weight[leader] = np.bincount(region)
     mixed = np.flatnonzero(np.isin(region, region[y != y[leader][region]], kind="table"))
-    state = np.zeros((len(y), 3), np.int32)
-    state[:, _CELL] = label_by_class_sets(y, mixed, region[mixed])
-    state[leader, _WEIGHT] = weight
-    return state
+    return label_by_class_sets(y, mixed, region[mixed]), weight
+
+
+def _choose(
+    rows: np.ndarray, ranks: np.ndarray, labels: np.ndarray, weight: np.ndarray
+) -> list[list[int]]:
+    """The positions of each column's cuts. Uses up its arguments."""
+    block, n_blocks = np.zeros(len(labels), np.uint32), 1
+    cell, n_cells = labels.astype(np.uint32), int(labels.max()) + 1
+    n_columns, active = rows.shape
+    chosen: list[list[int]] = [[] for _ in rows]
+    while True:
+        block_sizes, cell_sizes = np.zeros(n_blocks, np.int32), np.zeros(n_cells, np.int32)
+        state = block, cell, weight, block_sizes, cell_sizes
+        if _retire_pure_blocks(rows[0, :active], *state) > _WORTH_DROPPING * active:
+            active = _drop_weightless(rows, ranks, active, weight)
+        sweeps = [_sweep(rows[j, :active], ranks[j, :active], *state) for j in range(n_columns)]
+        bests = [best for best, _, _ in sweeps]
+        if not any(bests):
+            return chosen
+        # Scores never rise, and a cut leaves those of its column's other stretches alone. So
+        # every stretch whose best beats all other columns would be cut before any of those is.
+        column = bests.index(max(bests))
+        to_reach = max(max(bests[:column], default=0) + 1, max(bests[column + 1 :], default=0))
+        _, scores, positions = sweeps[column]
+        positions = positions[scores >= to_reach]
+        chosen[column] += positions.tolist()
+        sides = np.append(positions, _MISSING - 1).searchsorted(ranks[column, :active])
+        in_order = rows[column, :active], sides.astype(np.int32)
+        n_blocks, n_cells = _split(block, n_blocks, *in_order), _split(cell, n_cells, *in_order)
 
 
 @kernel()
-def _choose(rows: np.ndarray, ranks: np.ndarray, state: np.ndarray) -> np.ndarray:
-    """The (column, position) of each cut. Uses up its arguments."""
-    n_columns, active = rows.shape
-    chosen = np.empty((active, 2), np.int64)
-    n_chosen, n_blocks, n_cells = 0, 1, state[:, _CELL].max() + 1
-    while n_columns:
-        block_sizes, cell_sizes = _retire_pure_blocks(rows[0, :active], state, n_blocks, n_cells)
-        active = _drop_retired(rows, ranks, active, state)
-        best = 0
-        for column in range(n_columns):
-            in_order = rows[column, :active], ranks[column, :active]
-            pairs, position = _sweep(*in_order, state, block_sizes.copy(), cell_sizes.copy())
-            if pairs > best:
-                best, chosen[n_chosen, 0], chosen[n_chosen, 1] = pairs, column, position
-        if best == 0:
-            break
-        column, position = chosen[n_chosen]
-        in_order = rows[column, :active], ranks[column, :active]
-        n_blocks = _split(*in_order, position, state[:, _BLOCK], n_blocks)
-        n_cells = _split(*in_order, position, state[:, _CELL], n_cells)
-        n_chosen += 1
-    return chosen[:n_chosen]
+def _split(group: np.ndarray, n_groups: int, rows: np.ndarray, sorted_keys: np.ndarray) -> int:
+    """Renumber the rows' groups, parting rows with different keys; return how many there are."""
+    last_key, successor = np.zeros(n_groups, np.int32), np.zeros(n_groups, np.int32)
+    count = 0
+    for i, row in enumerate(rows):
+        old = group[row]
+        if last_key[old] != sorted_keys[i] or not successor[old]:
+            count += 1
+            last_key[old], successor[old] = sorted_keys[i], count
+        group[row] = successor[old] - 1
+    return count
 
 
 @kernel()
 def _retire_pure_blocks(
-    rows: np.ndarray, state: np.ndarray, n_blocks: int, n_cells: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Take the weight from rows whose block has one label; return the blocks' and cells' sizes."""
-    block_sizes, cell_sizes = np.zeros(n_blocks, np.int32), np.zeros(n_cells, np.int32)
+    rows: np.ndarray,
+    block: np.ndarray,
+    cell: np.ndarray,
+    weight: np.ndarray,
+    block_sizes: np.ndarray,
+    cell_sizes: np.ndarray,
+) -> int:
+    """Fill in the sizes, take the weight from blocks with one label, and count weightless rows."""
     for row in rows:
-        block_sizes[state[row, _BLOCK]] += state[row, _WEIGHT]
-        cell_sizes[state[row, _CELL]] += state[row, _WEIGHT]
+        block_sizes[block[row]] += weight[row]
+        cell_sizes[cell[row]] += weight[row]
+    weightless = 0
     for row in rows:
-        state[row, _WEIGHT] *= block_sizes[state[row, _BLOCK]] != cell_sizes[state[row, _CELL]]
-    return block_sizes, cell_sizes
+        weight[row] *= block_sizes[block[row]] != cell_sizes[cell[row]]
+        weightless += weight[row] == 0
+    return weightless
 
 
 @kernel()
-def _drop_retired(rows: np.ndarray, ranks: np.ndarray, active: int, state: np.ndarray) -> int:
-    """Close up each column's order over the rows that still have a weight; return how many."""
-    alive = state[:, _WEIGHT] > 0
+def _drop_weightless(rows: np.ndarray, ranks: np.ndarray, active: int, weight: np.ndarray) -> int:
+    """Close up each column's order over the rows that have a weight; return how many do."""
     kept = 0
     for column in range(len(rows)):
         kept = 0
         for i in range(active):
             row = rows[column, i]
             rows[column, kept], ranks[column, kept] = row, ranks[column, i]
-            kept += alive[row]
+            kept += weight[row] > 0
     return kept
 
 
@@ -162,42 +167,37 @@ def _drop_retired(rows: np.ndarray, ranks: np.ndarray, active: int, state: np.nd
 def _sweep(
     rows: np.ndarray,
     ranks: np.ndarray,
-    state: np.ndarray,
-    block_lead: np.ndarray,
-    cell_lead: np.ndarray,
-) -> tuple[int, int]:
-    """The most pairs that one cut of this column separates, and that cut's position.
+    block: np.ndarray,
+    cell: np.ndarray,
+    weight: np.ndarray,
+    block_sizes: np.ndarray,
+    cell_sizes: np.ndarray,
+) -> tuple[int, np.ndarray, np.ndarray]:
+    """A column's best score, and the score and position of the best cut in each stretch.
 
-    A lead is the rows above the cut minus those below it, and starts as the size. A row that
-    passes below the cut gains as many partners as its block's lead exceeds its cell's.
+    A stretch ends where a cut would separate nothing. A lead is the rows above the cut minus
+    those below. A row that passes below gains as many partners as its block's lead exceeds its
+    cell's.
     """
-    known = np.searchsorted(ranks, _MISSING)
-    for row in rows[known:]:
-        block_lead[state[row, _BLOCK]] -= state[row, _WEIGHT]
-        cell_lead[state[row, _CELL]] -= state[row, _WEIGHT]
-    pairs = best = position = 0
-    for i in range(known - 1):
+    block_lead, cell_lead = block_sizes.copy(), cell_sizes.copy()
+    known = len(rows)
+    while known and ranks[known - 1] == _MISSING:
+        known -= 1
+        block_lead[block[rows[known]]] -= weight[rows[known]]
+        cell_lead[cell[rows[known]]] -= weight[rows[known]]
+    scores, positions = np.empty(len(block_sizes), np.int64), np.empty(len(block_sizes), np.int64)
+    pairs = best = position = top = n_stretches = 0
+    for i in range(known):
         row = rows[i]
-        block, cell, weight = state[row, _BLOCK], state[row, _CELL], state[row, _WEIGHT]
-        pairs += weight * np.int64(block_lead[block] - cell_lead[cell])
-        block_lead[block] -= 2 * weight
-        cell_lead[cell] -= 2 * weight
-        if ranks[i] != ranks[i + 1] and pairs > best:
+        b, c, w = block[row], cell[row], weight[row]
+        pairs += w * np.int64(block_lead[b] - cell_lead[c])
+        block_lead[b] -= 2 * w
+        cell_lead[c] -= 2 * w
+        if i + 1 < known and ranks[i] == ranks[i + 1]:
+            continue
+        if pairs > best:
             best, position = pairs, ranks[i]
-    return best, position
-
-
-@kernel()
-def _split(
-    rows: np.ndarray, ranks: np.ndarray, position: int, group: np.ndarray, n_groups: int
-) -> int:
-    """Renumber groups by their rows' side of the cut (below, above, missing); count them."""
-    successor = np.full((n_groups, 3), -1, np.int32)
-    count = 0
-    for i, row in enumerate(rows):
-        side = int(ranks[i] > position) + int(ranks[i] == _MISSING)
-        if successor[group[row], side] < 0:
-            successor[group[row], side] = count
-            count += 1
-        group[row] = successor[group[row], side]
-    return count
+        elif pairs == 0 and best:
+            scores[n_stretches], positions[n_stretches] = best, position
+            top, best, n_stretches = max(top, best), 0, n_stretches + 1
+    return top, scores[:n_stretches], positions[:n_stretches]
