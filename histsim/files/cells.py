@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ MISSING = frozenset(
     + [f"#{error}" for error in ("N/A", "DIV/0!", "VALUE!", "REF!", "NUM!", "NAME?", "NULL!")]
 )
 
+_MOST_LABELS = 1000  # beyond which a column is free text
 _UNITS = "%°º$€£¥ \u00a0"
 _OTHER_MARK = {".": ",", ",": "."}
 _NUMBER = {
@@ -30,12 +31,13 @@ def looks_numeric(cell: str) -> bool:
     return bool(_NUMBER["."].fullmatch(bare) or _NUMBER[","].fullmatch(bare))
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark that most of these cells prove, if any does."""
-    lead = 0
+def decimal_mark(cells: Iterable[str], point_by_default: bool) -> str | None:
+    """The mark that most of these cells prove; by default 1.234 counts a little for the point."""
+    lead = 0.0
     for cell in cells:
         bare = cell.strip(_UNITS)
         lead += bool(_NUMBER["."].fullmatch(bare)) - bool(_NUMBER[","].fullmatch(bare))
+        lead += 1e-9 * (point_by_default and "." in bare and looks_numeric(bare))
     return "." if lead > 0 else "," if lead < 0 else None
 
 
@@ -44,13 +46,12 @@ def interpret(
 ) -> np.ndarray:
     """A column of strings as numbers if most are, else as tidy text; missing cells become NaN."""
     codes, distinct = pd.factorize(column.to_numpy())
-    cells = [unicodedata.normalize("NFC", str(cell).strip()) for cell in distinct]
+    cells = [unicodedata.normalize("NFC", cell.strip()) for cell in distinct]
     cells.append("")  # for code -1, a cell already known to be missing
     present = np.array([cell not in missing for cell in cells])
-    if not as_text:
-        numeric = np.array([looks_numeric(cell) for cell in cells]) & present
-        as_text = 2 * numeric[codes].sum() < present[codes].sum()
-    if as_text:
+    filled = codes[present[codes]]
+    sample = filled[:: 1 + len(filled) // 1000]
+    if as_text or 2 * sum(looks_numeric(cells[code]) for code in sample) < len(sample):
         return np.where(present, np.array(cells, dtype=object), np.nan)[codes]
 
     numbers = np.full(len(cells), np.nan)
@@ -60,7 +61,7 @@ def interpret(
         bare = cell.strip(_UNITS)
         own_unit = cell.replace(bare, "").strip(" \u00a0°º")
         unit = own_unit if unit is None else unit
-        if not numeric[code] or own_unit != unit:
+        if not looks_numeric(cell) or own_unit != unit:
             problem = (
                 f"is not a number like the others. Mend it, pass --missing {cell[:60]!r}, "
                 f"or pass --text {name!r} if the column holds categories."
@@ -70,13 +71,28 @@ def interpret(
         else:
             digits = bare.replace(_OTHER_MARK[mark or "."], "").replace(",", ".").replace("−", "-")
             numbers[code] = float(re.sub(r"['’\s]", "", digits))
-            continue
+            if np.isfinite(numbers[code]):
+                continue
+            problem = "is too large a number."
         row = column.index[np.argmax(codes == code)]
         raise ValueError(f"In row {row}, column {name!r}, {cell[:60]!r} {problem}")
     numbers[np.isin(numbers, numeric_codes(missing))] = np.nan
     return numbers[codes]
 
 
+def lookalikes(table: pd.DataFrame) -> Iterator[str]:
+    """A note for each column in which two labels look like slips of typing."""
+    for name, column in table.items():
+        labels = column.dropna().unique() if column.dtype.kind == "O" else []
+        spellings: dict[str, str] = {}
+        for label in labels if len(labels) <= _MOST_LABELS else []:
+            plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+            if (first := spellings.setdefault(plain, label)) != label:
+                yield f"Column {name!r} has both {first!r} and {label!r}, which count as different."
+                break
+
+
 def numeric_codes(missing: Iterable[str]) -> list[float]:
     """Those of the missing-value codes that are plain numbers."""
-    return [float(code) for code in missing if re.fullmatch(r"[-+]?\d+(\.\d*)?", code)]
+    plain = (code for code in missing if re.fullmatch(r"[-+]?\d+([.,]\d*)?", code))
+    return [float(code.replace(",", ".")) for code in plain]

@@ -1,6 +1,7 @@
 """Every file format becomes delimited UTF-8 text, so that one parser serves them all."""
 
 import csv
+import datetime
 import gzip
 import io
 import re
@@ -12,8 +13,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-import charset_normalizer
+import chardet
 
 MAX_BYTES = 1_000_000_000  # also after unpacking
 MAX_ROWS = 20_000_000
@@ -34,15 +36,15 @@ class Sheet:
     text_columns: Sequence[str] = ()  # those that the format itself declares as categories
     notes: Sequence[str] = ()
 
-    def rows(self, data: bytes, strict: bool = False) -> Iterator[list[str]]:
-        """Split part of this sheet into cells."""
-        lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", "ignore", newline="")
+    def rows(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
+        """Split some of this sheet's lines into cells."""
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
 
     @cached_property
     def head(self) -> list[list[str]]:
         """The first rows, which settle the header and the decimal mark."""
-        rows = list(islice(self.rows(self.data[:_HEAD_BYTES]), _HEAD_ROWS + 1))
+        lines = io.StringIO(self.data[:_HEAD_BYTES].decode(errors="ignore"))
+        rows = list(islice(self.rows(lines), _HEAD_ROWS + 1))
         check_limit(max(map(len, rows), default=0), MAX_COLUMNS, "columns")
         if len(self.data) > _HEAD_BYTES:
             rows.pop()  # it may be cut short
@@ -67,7 +69,13 @@ def open_sheets(
         return _workbook(data, sheet)
     if sheet is not None:
         raise ValueError("It is not a workbook, so --sheet does not apply.")
-    text, notes = _decode(data, encoding)
+    codec = encoding or _detect_encoding(data)
+    try:
+        text = data.decode(codec).removeprefix("\ufeff")
+    except (LookupError, UnicodeError) as error:
+        raise ValueError(f"It cannot be read as {codec} ({error}); pass --encoding.") from None
+    sure = encoding or codec.lower().startswith("utf")
+    notes = [] if sure else [f"Read as {codec}; if letters look wrong, pass --encoding."]
     del data
     text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     check_limit(text.count("\n"), MAX_ROWS, "rows")
@@ -99,23 +107,16 @@ def _unpack(data: bytes) -> bytes:
         raise ValueError(f"It is a damaged gzip file ({error}).") from None
 
 
-def _decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
-    if encoding:
-        try:
-            return data.decode(encoding).removeprefix("\ufeff"), []
-        except (LookupError, UnicodeError) as error:
-            raise ValueError(f"--encoding {encoding} does not fit it ({error}).") from None
+def _detect_encoding(data: bytes) -> str:
     # Among all encodings, a few accents in a table of numbers are nearly always guessed wrongly.
-    best = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-    ).best()
-    if best is None:
+    usual = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=usual)["encoding"]
+    if found is None:
         raise ValueError(
-            "It is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252. "
-            "If it is other text, pass --encoding."
+            "It is not a workbook, nor plain text in UTF-8, UTF-16 or Windows-1252. "
+            "If it is text, pass --encoding."
         )
-    guessed = best.encoding == "cp1252" and not data.isascii()
-    return str(best), ["Read as Windows-1252; if letters look wrong, pass --encoding."] * guessed
+    return found
 
 
 def _find_separator(text: str) -> str:
@@ -175,14 +176,18 @@ def _arff(text: str, notes: list[str]) -> Sheet:
     return Sheet(_as_csv([names, *rows]), text_columns=categories, notes=notes)
 
 
-def _as_csv(rows: Iterable[Sequence[object]]) -> bytes:
+def _as_csv(rows: list[list[Any]]) -> bytes:
+    # A workbook gives a timestamp at midnight as a bare date.
+    for k in {k for row in rows for k, cell in enumerate(row) if type(cell) is datetime.datetime}:
+        for row in rows:
+            if type(row[k]) is datetime.date:
+                row[k] = f"{row[k]} 00:00:00"
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(map(_plain, row) for row in rows)
     return buffer.getvalue().encode()
 
 
 def _plain(cell: object) -> object:
-    """Workbooks store the label 3 as 3.0."""
-    if isinstance(cell, str):
-        return cell.replace("\r", "")
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else cell
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")  # a workbook stores the label 3 as 3.0
+    return cell.replace("\r", "").replace("\0", "") if isinstance(cell, str) else cell

@@ -38,8 +38,8 @@ def overview(groups: Groups, pairs: pd.DataFrame, bins: int | None = None) -> Fi
         return similarity_matrix(_square(pairs, labels))
     overlaid = len(labels) <= MAX_OVERLAID
     figure = Figure(figsize=(8.4, 4.5) if overlaid else (11, 6.4))
-    widths = [1 if overlaid else 1.4, 1]
-    left, right = map(figure.add_subfigure, figure.add_gridspec(1, 2, width_ratios=widths))
+    grid = figure.add_gridspec(1, 2, width_ratios=[1 if overlaid else 1.4, 1])
+    left, right = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     left.suptitle(f"Share in each sector, by {short(groups.by)}", size=10)
     if overlaid:
         roses(counts, period, ax=left.add_subplot(polar=True))

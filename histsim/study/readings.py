@@ -61,8 +61,6 @@ def read_positions(column: pd.Series, period: float | None, wrap: bool = False) 
     values = column.to_numpy(dtype=float)
     seen = np.unique(values[~np.isnan(values)])
     extent = f"Column {column.name!r} runs from {seen[0]:g} to {seen[-1]:g}"
-    if np.isinf(seen).any():
-        raise ValueError(f"{extent}. Mend it, or pass --missing inf.")
     if period is None:
         raise ValueError(
             f"{extent}. Pass --period: 360 for degrees, 24 for hours, 1 for fractions."
