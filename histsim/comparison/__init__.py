@@ -5,12 +5,16 @@ from histsim.comparison.histograms import best_rotation, compare, pairwise, pair
 from histsim.comparison.measures import MEASURES
 from histsim.comparison.samples import assignment, distance, mpac
 from histsim.comparison.scales import Circular, Nominal, Ordinal, Scale
+from histsim.comparison.search import Index
+from histsim.comparison.significance import PermutationResult, holm, permutation_test, resamples_for
 
 __all__ = [
     "MEASURES",
     "Circular",
+    "Index",
     "Nominal",
     "Ordinal",
+    "PermutationResult",
     "Scale",
     "assignment",
     "best_rotation",
@@ -18,7 +22,10 @@ __all__ = [
     "default_bins",
     "distance",
     "histogram",
+    "holm",
     "mpac",
     "pairwise",
     "pairwise_distances",
+    "permutation_test",
+    "resamples_for",
 ]

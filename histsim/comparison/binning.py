@@ -33,7 +33,7 @@ def histogram(
     >>> histogram([350, 0, 360, 10, 95], Circular(360), bins=4).to_dict()
     {0.0: 4, 90.0: 1, 180.0: 0, 270.0: 0}
     """
-    values, weights, _ = read_sample(a, weights, scale, nan_policy)
+    values, weights, *_ = read_sample(a, weights, scale, nan_policy)
     if isinstance(scale, Nominal):
         if bins is not None:
             raise ValueError("bins does not apply to the nominal scale: each name is a bin")

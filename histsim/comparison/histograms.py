@@ -1,5 +1,6 @@
 """Compare histograms: one pair, all pairs, or one pair under every rotation."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from histsim.comparison import kernels
 from histsim.comparison.checks import check_positive
 from histsim.comparison.measures import MEASURES, find_measure, profiles, read_both
+from histsim.comparison.tiles import all_costs
 
 MAX_PAIRS = 500_000_000  # a result of 4 GB
 MAX_ROTATION_BINS = 100_000  # the work grows with the square
@@ -35,7 +37,10 @@ def compare(h: ArrayLike, g: ArrayLike, measure: str = "circular") -> float:
     """
     kind = find_measure(measure)
     h, g = read_both(h, g, kind, "hg", ndim=1)
-    cost = kernels.pair_cost(profiles(h, kind, "h"), profiles(g, kind, "g"), kind.circular)
+    cost = kernels.counts_cost(h, g, None, kind.ordered, kind.circular, np.empty((3, len(h))))
+    if math.isnan(cost):  # the slower way says what is wrong
+        profiles(h, kind, "h")
+        profiles(g, kind, "g")
     return max(1 - cost / (kind.divisor or len(h)), 0.0)
 
 
@@ -71,7 +76,7 @@ def pairwise_distances(
 def best_rotation(h: ArrayLike, g: ArrayLike, *, period: float | None = None) -> Rotation:
     """The turn of circular histogram ``h`` that matches ``g`` best, and their similarity then.
 
-    Every whole number of bins is tried, and of equally good turns the smallest wins. ``shift`` is
+    The turn is a whole number of bins, and of equally good ones the smallest wins. ``shift`` is
     positive if ``g`` comes later, and counts bins unless ``period`` gives the unit.
 
     >>> best_rotation([5, 1, 0, 0, 0, 0, 0, 2], [2, 5, 1, 0, 0, 0, 0, 0], period=24)
@@ -84,15 +89,29 @@ def best_rotation(h: ArrayLike, g: ArrayLike, *, period: float | None = None) ->
         raise ValueError(f"h has {bins:,} bins; best_rotation takes at most {MAX_ROTATION_BINS:,}")
     if period is not None:
         check_positive(period, "period")
-    source, target = profiles(h, kind, "h"), profiles(g, kind, "g")
-    # A turn changes the running sums by a constant, which the median takes off again.
-    two_laps = np.append(target, target + 1)
-    shifts = sorted(range(-((bins - 1) // 2), bins // 2 + 1), key=lambda s: (abs(s), -s))
-    costs = np.array([kernels.pair_cost(source, two_laps[s % bins :][:bins], True) for s in shifts])
-    shift = shifts[np.argmax(costs <= costs.min() + kernels.ROUNDING * bins)]
-    return Rotation(
-        shift if period is None else shift * period / bins, compare(np.roll(h, shift), g)
-    )
+    shifts = np.arange(-((bins - 1) // 2), bins // 2 + 1)
+    costs = _rotation_costs(profiles(h, kind, "h"), profiles(g, kind, "g"), shifts)
+    best = shifts[costs <= costs.min() + kernels.ROUNDING * bins]
+    shift = int(min(best, key=lambda turn: (abs(turn), -turn)))
+    similarity = compare(np.roll(h, shift), g)
+    return Rotation(shift if period is None else shift * period / bins, similarity)
+
+
+def _rotation_costs(source: np.ndarray, target: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+    """The cost after each shift, or infinity where it is certain not to be the least."""
+    bins = len(source)
+    two_laps, spare = np.concatenate([[0], target, target + 1]), np.empty((3, bins))
+    costs, at_least = np.full(bins, np.inf), np.zeros(bins)
+    least = np.inf
+    while at_least[k := at_least.argmin()] <= least + 2 * kernels.ROUNDING * bins:
+        start = shifts[k] % bins
+        turned = two_laps[start + 1 : start + 1 + bins] - two_laps[start]
+        costs[k] = kernels.pair_cost(source, turned, None, True, spare)
+        least = min(least, costs[k])
+        # One more bin of turn moves all the mass by one bin, so it saves a cost of at most 1.
+        np.maximum(at_least, costs[k] - np.abs(shifts - shifts[k]), out=at_least)
+        at_least[k] = np.inf
+    return costs
 
 
 def _all_pairs(H: ArrayLike, G: ArrayLike | None, measure: str, base: float, span: float) -> Any:
@@ -109,8 +128,7 @@ def _all_pairs(H: ArrayLike, G: ArrayLike | None, measure: str, base: float, spa
         )
     rows = profiles(rows, kind, "H")
     columns = rows if G is None else profiles(columns, kind, "G")
-    result = np.array([[kernels.pair_cost(r, c, kind.circular) for c in columns] for r in rows])
-    result = base + span * np.minimum(result / (kind.divisor or rows.shape[1]), 1)
+    result = all_costs(rows, columns, kind.circular, kind.divisor or rows.shape[1], base, span)
     labels = [table.index if isinstance(table, pd.DataFrame) else None for table in (H, other)]
     if labels[0] is None and labels[1] is None:
         return result

@@ -1,65 +1,192 @@
-"""The compiled loops. They share a file because numba's cache notices changes file by file."""
+"""The cost of moving one distribution onto another, compiled.
+
+If two cumulative distributions differ by ``levels`` over stretches of length ``gaps``, the cost is
+``sum(gaps * |levels - t|)``. On a line t is 0. On a circle t is the mass sent once around, and the
+cheapest t is the weighted median of the levels.
+
+Kernels that call each other share a file, because numba's cache notices changes file by file.
+"""
 
 import numpy as np
 
 from histsim.jit import kernel
 
 ROUNDING = 1e-13  # shares that differ by less may differ by rounding alone
+GUESSES = 6
+BEYOND = 2.0  # levels lie within [-1, 1]
 
+in_order = kernel(error_model="numpy")
 # Lets sums be reordered, and so vectorised. Only for checked, finite input.
-VECTORISED = {"fastmath": {"reassoc", "nnan", "ninf", "nsz"}, "error_model": "numpy"}
+vectorised = kernel(error_model="numpy", fastmath={"reassoc", "nnan", "ninf"})
 
 
-@kernel(error_model="numpy")
-def fill_profiles(counts: np.ndarray, bins: int, running: bool, out: np.ndarray) -> bool:
-    """Shares, or running shares, of each ``bins`` counts in turn. False if any are invalid."""
-    for start in range(0, len(counts), bins):
-        row, profile = counts[start : start + bins], out[start : start + bins]
-        total, negative = 0.0, False
-        for k in range(bins):
-            total += row[k]
-            negative |= row[k] < 0
-            profile[k] = total if running else row[k]
-        if negative or not 0 < total < np.inf:
-            return False
-        for k in range(bins):
-            profile[k] /= total  # dividing last keeps whole counts exact until here
-    return True
+@vectorised
+def median(levels: np.ndarray, gaps: np.ndarray | None, spare: np.ndarray) -> float:
+    """A level with at most half the gaps on either side. ``spare`` is (2, n) working space.
+
+    Weighing the levels below a guess is one vectorised pass, far quicker than moving them. So a
+    few guesses close in on the median, and only the levels between the closest go to `_select`.
+    """
+    total = moment = 0.0
+    for k in range(len(levels)):
+        gap = 1.0 if gaps is None else gaps[k]
+        total += gap
+        moment += gap * levels[k]
+    guess, half = moment / total, total / 2
+    spread = cost_about(levels, gaps, guess) / total
+    low, high, up_to_low, up_to_high = -BEYOND, BEYOND, 0.0, total
+    for _ in range(GUESSES):
+        up_to_guess = 0.0
+        for k in range(len(levels)):
+            gap = 1.0 if gaps is None else gaps[k]
+            up_to_guess += gap if levels[k] <= guess else 0.0
+        if up_to_guess == half or spread == 0:
+            return guess
+        if up_to_guess < half:
+            low, up_to_low = guess, up_to_guess
+        else:
+            high, up_to_high = guess, up_to_guess
+        if low == -BEYOND or high == BEYOND:  # evenly spread levels would be 4 spreads wide
+            guess += 4 * spread * ((half - up_to_guess) / total)
+        else:
+            guess = low + (high - low) * ((half - up_to_low) / (up_to_high - up_to_low))
+    size = _keep_between(levels, gaps, len(levels), low, high, spare)
+    return _select(spare, size, half - up_to_low, guess)
 
 
-@kernel()
-def median(values: np.ndarray, weights: np.ndarray) -> float:
-    order = np.argsort(values)
-    running = np.cumsum(weights[order])
-    return values[order[np.searchsorted(running, running[-1] / 2)]]
+@vectorised
+def _select(spare: np.ndarray, size: int, wanted: float, pivot: float) -> float:
+    """Quickselect: the level in ``spare[0]`` at which the gaps in ``spare[1]`` reach ``wanted``."""
+    levels, gaps = spare[0], spare[1]
+    place = 0
+    while size:  # runs out only if rounding leaves the last pivot a hair short
+        place = (place + 40503) & 0xFFFF  # golden-ratio steps, which no ordinary order resembles
+        pivot = levels[place * size >> 16]
+        below = up_to = 0.0
+        for k in range(size):
+            gap = gaps[k]
+            below += gap if levels[k] < pivot else 0.0
+            up_to += gap if levels[k] <= pivot else 0.0
+        if below <= wanted <= up_to:
+            break
+        if up_to < wanted:
+            low, high, wanted = pivot, BEYOND, wanted - up_to
+        else:
+            low, high = -BEYOND, np.nextafter(pivot, -BEYOND)
+        size = _keep_between(levels, gaps, size, low, high, spare)
+    return pivot
 
 
-@kernel()
-def pair_cost(first: np.ndarray, second: np.ndarray, circular: bool) -> float:
-    levels = first - second
-    return np.abs(levels - (np.median(levels) if circular else 0.0)).sum()
+@in_order
+def _keep_between(
+    levels: np.ndarray, gaps: np.ndarray | None, size: int, low: float, high: float, out: np.ndarray
+) -> np.int64:
+    """Pack the levels in (low, high], with their gaps, at the front of ``out``; count them."""
+    kept = np.uint64(0)  # unsigned, so that numba adds no check for a negative index
+    for k in range(size):
+        level = levels[k]
+        out[0, kept], out[1, kept] = level, 1.0 if gaps is None else gaps[k]
+        kept += np.uint64((low < level) & (level <= high))
+    return np.int64(kept)
 
 
-@kernel(error_model="numpy")
-def sample_cost(
+@vectorised
+def cost_about(levels: np.ndarray, gaps: np.ndarray | None, centre: float) -> float:
+    """``sum(gaps * |levels - centre|)``, where no gaps means gaps of 1."""
+    total = 0.0
+    for k in range(len(levels)):
+        total += abs(levels[k] - centre) * (1.0 if gaps is None else gaps[k])
+    return total
+
+
+@in_order
+def merge_samples(
     a: np.ndarray,
     a_shares: np.ndarray | None,
     b: np.ndarray,
     b_shares: np.ndarray | None,
-    period: float,
-) -> float:
-    size = len(a) + len(b)
-    levels, gaps = np.empty(size), np.empty(size)
+    levels: np.ndarray,
+    gaps: np.ndarray,
+) -> None:
+    """The level and the gap just below each value of two sorted samples; the first gap is 0."""
     i = j = 0
-    lowest = previous = min(a[0], b[0])
-    for k in range(size):
-        x = a[i] if i < len(a) else np.inf
-        y = b[j] if j < len(b) else np.inf
+    previous = min(a[0], b[0])
+    for k in range(len(levels)):
+        x = a[np.uint64(i)] if i < len(a) else np.inf
+        y = b[np.uint64(j)] if j < len(b) else np.inf
         below_a = i / len(a) if a_shares is None else a_shares[i]
         below_b = j / len(b) if b_shares is None else b_shares[j]
         levels[k], gaps[k] = below_a - below_b, min(x, y) - previous
         previous = min(x, y)
         i, j = i + (x <= y), j + (x > y)
-    if period:
-        gaps[0] = period - previous + lowest
-    return (gaps * np.abs(levels - (median(levels, gaps) if period else 0.0))).sum()
+
+
+@in_order
+def fill_profile(counts: np.ndarray, running: bool, out: np.ndarray) -> bool:
+    """The shares, or running shares, of a histogram. False if its counts are invalid."""
+    total, negative = 0.0, False
+    for k in range(len(counts)):
+        total += counts[k]
+        negative |= counts[k] < 0
+        out[k] = total if running else counts[k]
+    for k in range(len(counts)):
+        out[k] /= total  # dividing last keeps whole counts exact until here
+    return not negative and 0 < total < np.inf
+
+
+@in_order
+def fill_profiles(table: np.ndarray, running: bool, out: np.ndarray) -> bool:
+    valid = True
+    for row in range(len(table)):
+        valid &= fill_profile(table[row], running, out[row])
+    return valid
+
+
+@vectorised
+def pair_cost(
+    first: np.ndarray,
+    second: np.ndarray,
+    gaps: np.ndarray | None,
+    circular: bool,
+    spare: np.ndarray,
+) -> float:
+    """The cost between two profiles. ``spare`` is (3, bins) working space, and may hold them."""
+    levels = spare[2]
+    for k in range(len(first)):
+        levels[k] = first[k] - second[k]
+    return cost_about(levels, gaps, median(levels, gaps, spare) if circular else 0.0)
+
+
+@in_order
+def counts_cost(
+    h: np.ndarray,
+    g: np.ndarray,
+    gaps: np.ndarray | None,
+    running: bool,
+    circular: bool,
+    spare: np.ndarray,
+) -> float:
+    """`pair_cost` straight from counts; NaN if they are invalid."""
+    if fill_profile(h, running, spare[0]) and fill_profile(g, running, spare[1]):
+        return pair_cost(spare[0], spare[1], gaps, circular, spare)
+    return np.nan
+
+
+@in_order
+def listed_costs(
+    profile: np.ndarray, table: np.ndarray, rows: np.ndarray, circular: bool
+) -> np.ndarray:
+    """The cost from one profile to each listed row of a table of profiles."""
+    costs, spare = np.empty(len(rows)), np.empty((3, len(profile)))
+    for k in range(len(rows)):
+        costs[k] = pair_cost(profile, table[rows[k]], None, circular, spare)
+    return costs
+
+
+@in_order
+def batch_costs(pairs: np.ndarray, gaps: np.ndarray, running: bool, circular: bool) -> np.ndarray:
+    """The cost within each pair of histograms, shape (n, 2, bins), whose bins have given gaps."""
+    costs, spare = np.empty(len(pairs)), np.empty((3, len(gaps)))
+    for k in range(len(pairs)):
+        costs[k] = counts_cost(pairs[k, 0], pairs[k, 1], gaps, running, circular, spare)
+    return costs

@@ -47,7 +47,7 @@ def read_counts(counts: ArrayLike, name: str, ndim: int) -> np.ndarray:
 def profiles(counts: np.ndarray, measure: Measure, name: str) -> np.ndarray:
     """The profile of each histogram along the last axis."""
     result = np.empty(counts.shape)
-    if not kernels.fill_profiles(counts.ravel(), counts.shape[-1], measure.ordered, result.ravel()):
+    if not kernels.fill_profiles(np.atleast_2d(counts), measure.ordered, np.atleast_2d(result)):
         check_masses(counts, name)
         raise ValueError(f"{name} is too large to add up")
     return result

@@ -16,6 +16,7 @@ class Sample(NamedTuple):
     values: np.ndarray  # floats, wrapped on a circle; any objects on the nominal scale
     weights: np.ndarray | None
     kept: np.ndarray | slice  # picks these rows from the caller's
+    n_given: int
 
 
 def read_sample(
@@ -31,12 +32,13 @@ def read_sample(
     if nan_policy not in ("raise", "omit"):
         raise ValueError(f"nan_policy must be 'raise' or 'omit', not {nan_policy!r}")
     nominal = isinstance(scale, Nominal)
-    array = _as_names(values) if nominal else as_floats(values, name)
+    array = as_names(values) if nominal else as_floats(values, name)
     if array.ndim != 1:
         raise ValueError(f"{name} must be one-dimensional, not of shape {array.shape}")
     if not array.size:
         raise ValueError(f"{name} is empty")
     low, high = (0, 0) if nominal else (array.min(), array.max())
+    n_given = len(array)
     kept: np.ndarray | slice = slice(None)
     if nominal or weights is not None or not -np.inf < low <= high < np.inf:
         if not nominal and np.isinf(array).any():
@@ -53,7 +55,7 @@ def read_sample(
         array = array[kept]
     if isinstance(scale, Circular) and not 0 <= low <= high < scale.period:
         array = scale.wrap(array)
-    return Sample(array, weights, kept)
+    return Sample(array, weights, kept, n_given)
 
 
 def read_pair(
@@ -81,14 +83,14 @@ def pool(first: Sample, second: Sample, scale: Scale) -> tuple[np.ndarray, np.nd
     return distinct, places[: len(first.values)], places[len(first.values) :]
 
 
-def encode(first: ArrayLike, second: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+def encode(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Number the names in two lists in order of appearance: (numbers, names); missing is -1."""
-    parts = [_as_names(first), _as_names(second)]
-    dtype = None if parts[0].dtype == parts[1].dtype else object  # keeps 1 and "1" apart
-    return pd.factorize(np.concatenate(parts, dtype=dtype))
+    dtype = None if first.dtype == second.dtype else object  # keeps 1 and "1" apart
+    return pd.factorize(np.concatenate([first, second], dtype=dtype))
 
 
-def _as_names(values: ArrayLike) -> np.ndarray:
+def as_names(values: ArrayLike) -> np.ndarray:
+    """An array of any hashable values, in which masked entries are None."""
     if isinstance(values, np.ma.MaskedArray):
         return np.where(values.mask, np.array(None), values.data)
     if isinstance(values, list | tuple | pd.MultiIndex):  # NumPy would make text of a NaN

@@ -54,12 +54,7 @@ def distance(
     >>> distance(["oak", "elm"], ["oak"], Nominal(), a_weights=[3, 1])
     0.25
     """
-    first, second = read_pair(a, b, scale, a_weights, b_weights, nan_policy)
-    if isinstance(scale, Nominal):
-        _, supply, demand = _shares(first, second, scale)
-        return min(float(np.abs(supply - demand).sum()) / 2, 1.0)
-    period = float(scale.period) if isinstance(scale, Circular) else 0.0
-    return kernels.sample_cost(*_cumulative(first), *_cumulative(second), period)
+    return sample_distance(*read_pair(a, b, scale, a_weights, b_weights, nan_policy), scale)
 
 
 def assignment(
@@ -89,7 +84,8 @@ def assignment(
     sent, received = np.cumsum(supply - common), np.cumsum(demand - common)
     offset = 0.0
     if isinstance(scale, Circular):
-        offset = kernels.median(sent - received, gaps_between(values, scale))
+        spare = np.empty((2, len(values)))
+        offset = kernels.median(sent - received, gaps_between(values, scale), spare)
     sources, targets, masses = _pair_in_order(sent, received, offset)
     stays = np.flatnonzero(common)
     moves = pd.Series(np.append(common[stays], masses))
@@ -99,6 +95,21 @@ def assignment(
     return pd.DataFrame(
         {"source": source, "target": target, "mass": moves.to_numpy(), "distance": apart}
     )
+
+
+def sample_distance(first: Sample, second: Sample, scale: Scale) -> float:
+    """`distance` between samples that have been read."""
+    if isinstance(scale, Nominal):
+        _, supply, demand = _shares(first, second, scale)
+        return min(float(np.abs(supply - demand).sum()) / 2, 1.0)
+    (a, a_shares), (b, b_shares) = _cumulative(first), _cumulative(second)
+    spare = np.empty((4, len(a) + len(b)))
+    levels, gaps, centre = spare[2], spare[3], 0.0
+    kernels.merge_samples(a, a_shares, b, b_shares, levels, gaps)
+    if isinstance(scale, Circular):
+        gaps[0] = scale.period - max(a[-1], b[-1]) + min(a[0], b[0])
+        centre = kernels.median(levels, gaps, spare)
+    return kernels.cost_about(levels, gaps, centre)
 
 
 def gaps_between(values: np.ndarray, scale: Scale) -> np.ndarray:

@@ -52,7 +52,7 @@ def test_many_bins(bins):
 @pytest.mark.parametrize("measure", MEASURES)
 @pytest.mark.parametrize("bins", [1, 2, 3, 7, 8, 16, 23, 24, 25, 36, 47, 64, 65, 97, 129, 360])
 def test_pairwise_equals_the_closed_form(measure, bins):
-    H, G = assorted(7, bins), assorted(150, bins, seed=1)
+    H, G = assorted(37, bins), assorted(150, bins, seed=1)
     expected = closed_form(H[:, None], G, measure)
     np.testing.assert_allclose(hs.pairwise(H, G, measure), expected, rtol=0, atol=1e-13)
     np.testing.assert_allclose(hs.pairwise(G, H, measure), expected.T, rtol=0, atol=1e-13)
