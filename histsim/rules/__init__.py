@@ -1,0 +1,1 @@
+"""Reducts, rule induction and rule classifiers."""
