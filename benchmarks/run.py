@@ -1,0 +1,158 @@
+"""Time histsim beside its peers, check that the answers agree, and print Markdown tables.
+
+Every side of every job runs in a fresh process on one thread; the best of its runs counts. The
+exit status is 1 if an answer disagrees. A missed target is marked in the table.
+"""
+
+import argparse
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from jobs import HERE, Case, Job, all_jobs
+
+THREAD_LIMITS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"]
+
+
+class Outcome(NamedTuple):
+    """The measurements of one case, as worker.py gives them."""
+
+    job: Job
+    case: Case
+    ours: dict
+    two_threads: dict
+    theirs: list[dict]
+
+    def ratio(self, peer=0):
+        return self.theirs[peer]["seconds"] / self.job.peers[peer].share / self.ours["seconds"]
+
+    def disagreeing(self):
+        return [
+            peer.name
+            for peer, theirs in zip(self.job.peers, self.theirs, strict=True)
+            if peer.agrees and not peer.agrees(self.ours["answer"], theirs["answer"])
+        ]
+
+
+@cache
+def python_of(environment):
+    """The interpreter of a peers' environment, which is made or updated first."""
+    if environment is None:
+        return sys.executable
+    uv = os.environ.get("UV") or shutil.which("uv")
+    if not uv:
+        sys.exit("uv installs the peers: put it on PATH, or name it in the variable UV")
+    folder = HERE.parent / f".venv-{environment}"
+    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    if not python.exists():
+        subprocess.run([uv, "venv", "-q", "--python", sys.executable, folder], check=True)
+    pins = HERE / f"requirements-{environment}.txt"
+    subprocess.run([uv, "pip", "install", "-q", "--python", python, "-r", pins], check=True)
+    return python
+
+
+def measure(job, scratch, peer=None, threads=1):
+    side = peer.name if peer else "histsim"
+    print(f"{job.name}: {side}, {threads} thread(s)", file=sys.stderr, flush=True)
+    variables = os.environ | dict.fromkeys(THREAD_LIMITS, str(threads))
+    if not peer:  # empty at first, so that the first call compiles
+        variables["NUMBA_CACHE_DIR"] = str(scratch / "numba")
+    python = python_of(peer and peer.environment)
+    command = [python, HERE / "worker.py", job.name, side, scratch / "results"]
+    subprocess.run(command, env=variables, stdout=sys.stderr, check=True)
+    return pickle.loads((scratch / "results").read_bytes())
+
+
+def run(job):
+    with TemporaryDirectory() as folder:
+        ours, two_threads = (measure(job, Path(folder), threads=n) for n in (1, 2))
+        theirs = zip(*(measure(job, Path(folder), peer) for peer in job.peers), strict=True)
+    columns = job.available_cases(), ours, two_threads, theirs
+    return [Outcome(job, *row) for row in zip(*columns, strict=True)]
+
+
+def duration(seconds):
+    unit, size = ("s", 1) if seconds >= 1 else ("ms", 1e-3) if seconds >= 1e-3 else ("µs", 1e-6)
+    return f"{figure(seconds / size)} {unit}"
+
+
+def figure(number):
+    return f"{number:,.0f}" if number >= 10 else f"{number:.1f}" if number >= 1 else f"{number:.2f}"
+
+
+def speed_row(outcomes):
+    """The cells for cases that share a row: of each ratio, the worst."""
+    worst = min(outcomes, key=Outcome.ratio)
+    job, case = worst.job, worst.case
+    target = "" if case.target is None else f"{case.target:,.4g}×"
+    if case.target is not None and worst.ratio() < case.target:
+        target += " **missed**"
+    others = [
+        f"{peer.name} {figure(min(outcome.ratio(number) for outcome in outcomes))}×"
+        for number, peer in enumerate(job.peers[1:], 1)
+    ]
+    peaks = worst.ours["peak"], worst.theirs[0]["peak"]
+    return {
+        "Job": job.title,
+        "Size": case.size,
+        "Data": case.data if len(outcomes) == 1 else f"worst of {len(outcomes)}: {case.data}",
+        "histsim": duration(worst.ours["seconds"]),
+        "Peer": job.peers[0].name,
+        "Times as fast": f"{figure(worst.ratio())}×",
+        "Target": target,
+        "Also beside": ", ".join(others),
+        "Peak MB, ours / peer": " / ".join("–" if mb is None else f"{mb:,.0f}" for mb in peaks),
+        "Two threads": duration(worst.two_threads["seconds"]),
+    }
+
+
+def first_call_row(outcome):
+    return {
+        "First call, with imports": f"{outcome.job.title}, {outcome.case.size}",
+        "Compiling": duration(outcome.ours["first"]),
+        "From the cache": duration(outcome.two_threads["first"]),
+        "Peer": duration(outcome.theirs[0]["first"]),
+    }
+
+
+def print_table(rows):
+    for cells in [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)]:
+        print("| " + " | ".join(cells) + " |")
+    print()
+
+
+def main():
+    jobs = all_jobs()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"any of: {', '.join(jobs)}")
+    parser.add_argument("--every-case", action="store_true", help="not only the worst of a kind")
+    options = parser.parse_args()
+    if unknown := set(options.jobs) - set(jobs):
+        parser.error(f"no such job: {', '.join(unknown)}; choose from {', '.join(jobs)}")
+    chosen = [jobs[name] for name in options.jobs or jobs]
+    results = [run(job) for job in chosen if job.available_cases()]
+
+    rows, wrong = {}, []
+    for outcome in (outcome for outcomes in results for outcome in outcomes):
+        name, case = outcome.job.name, outcome.case
+        key = name, case.size, case.target, options.every_case and case.data
+        rows.setdefault(key, []).append(outcome)
+        wrong += [f"{name}, {case.size}, {case.data}: {peer}" for peer in outcome.disagreeing()]
+    sys.stdout.reconfigure(encoding="utf-8")
+    if results:
+        print_table([speed_row(outcomes) for outcomes in rows.values()])
+        print_table([first_call_row(outcomes[0]) for outcomes in results])
+    if skipped := sum(len(job.cases) - len(job.available_cases()) for job in chosen):
+        print(f"Skipped {skipped} cases whose data files are absent.")
+    if wrong:
+        sys.exit("Answers disagree with the peer's:\n" + "\n".join(wrong))
+
+
+if __name__ == "__main__":
+    main()

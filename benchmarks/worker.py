@@ -1,0 +1,60 @@
+"""Time one side of one job, in a process of its own: worker.py JOB PEER|histsim RESULTS."""
+
+import ctypes
+import pickle
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+from time import perf_counter
+
+from jobs import all_jobs
+
+SECONDS_PER_CASE = 0.4
+
+
+def memory(field):
+    """A figure of this process in MB, which only Linux offers in this form."""
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
+def run_watching_memory(call):
+    """The answer, the seconds, and the most memory in use beyond what was in use before."""
+    before = None
+    with suppress(OSError, AttributeError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)  # or reused free memory would not be counted
+        Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+        before = memory("VmRSS")
+    start = perf_counter()
+    answer = call()
+    seconds = perf_counter() - start
+    peak = None if before is None else memory("VmHWM") - before
+    return answer, seconds, getattr(call, "peak", peak)
+
+
+def measure(prepare, arguments, warm_up):
+    """The best time of as many runs as fit, and of at least two unless one takes over 2 s."""
+    start = perf_counter()
+    call = prepare(*arguments)
+    if warm_up:
+        call()
+    first = perf_counter() - start
+    answer, seconds, peak = run_watching_memory(call)
+    best = seconds
+    deadline = perf_counter() + SECONDS_PER_CASE
+    while seconds < 2 and perf_counter() < deadline:
+        start = perf_counter()
+        call()
+        best = min(best, perf_counter() - start)
+    return {"answer": answer, "seconds": best, "peak": peak, "first": first}
+
+
+if __name__ == "__main__":
+    name, side, results = sys.argv[1:]
+    job = all_jobs()[name]
+    runner = {peer.name: peer for peer in job.peers}.get(side, job)
+    measured = [
+        measure(runner.prepare, case.make(), warm_up=number == 0)
+        for number, case in enumerate(job.available_cases())
+    ]
+    Path(results).write_bytes(pickle.dumps(measured))
