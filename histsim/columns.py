@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
+from pandas.api.types import infer_dtype, is_number
 from scipy.sparse import issparse
 
 MAX_COLUMNS = 10_000
@@ -40,7 +40,7 @@ class Columns:
     @classmethod
     def learn(cls, X: Any, ignore_identifiers: bool = False) -> "Columns":
         """Tell numbers from categories and, on request, both from row identifiers."""
-        frame, named = _as_frame(X), isinstance(X, pd.DataFrame)
+        frame, named = _as_frame(X), has_names(X)
         if frame.shape[1] > MAX_COLUMNS:
             raise ValueError(f"X has {frame.shape[1]:,} columns; the limit is {MAX_COLUMNS:,}")
         names = tuple(str(label) if named else f"x{label}" for label in frame.columns)
@@ -63,7 +63,7 @@ class Columns:
         The result may share memory with ``X``. ``owner`` is who speaks in an error.
         """
         frame = _as_frame(X)
-        if self.named and isinstance(X, pd.DataFrame):
+        if self.named and has_names(X):
             frame = self._match_names(frame)
         if frame.shape[1] != len(self.names):
             raise ValueError(
@@ -138,6 +138,12 @@ def fit_columns(estimator: Any, X: Any, ignore_identifiers: bool = False) -> np.
     return matrix
 
 
+def has_names(X: Any) -> bool:
+    """Whether ``X`` is a data frame, of pandas or of a library such as Polars."""
+    labels = getattr(X, "columns", [None])
+    return isinstance(X, pd.DataFrame) or all(isinstance(label, str) for label in labels)
+
+
 def encode_target(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each row's position among them. A Series' index plays no part.
 
@@ -203,13 +209,14 @@ def _as_frame(X: Any) -> pd.DataFrame:
     if issparse(X):
         raise ValueError("sparse input is not supported; pass X.toarray()")
     if not isinstance(X, pd.DataFrame):
-        X = np.array(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
+        names = list(X.columns) if has_names(X) else None
+        X = np.array(X, dtype=object) if isinstance(X, list | tuple) else np.asanyarray(X)
         if X.ndim != 2:
             raise ValueError(
                 f"X must be a table with rows of equal length, but its shape is {X.shape}. "
                 "Reshape your data: X.reshape(-1, 1) makes one column"
             )
-        X = pd.DataFrame(X, copy=False)
+        X = pd.DataFrame(X, columns=names, copy=False)
     if 0 in X.shape:
         lacking = "feature" if len(X) else "sample"
         raise ValueError(
@@ -251,6 +258,8 @@ def _categories(column: pd.Series, name: str) -> tuple[str, ...] | None:
     if kind in _NUMERIC or column.isna().all():
         return None
     texts = _factorize(column, name)[1]
+    if kind.startswith("mixed") and all(map(is_number, column.dropna())):
+        return None
     if kind != "categorical" and len(texts) > _MANY:
         # Measurements that were read as text: encoding parses them, or names the stray word.
         sample = pd.to_numeric(pd.Series(texts[:1000]), errors="coerce")

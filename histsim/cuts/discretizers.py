@@ -4,12 +4,11 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from histsim.columns import UNSEEN, Columns, encode_target, interval_labels
+from histsim.columns import UNSEEN, Columns, encode_target, has_names, interval_labels
 from histsim.cuts.entropy import entropy_cuts
 from histsim.cuts.md import md_cuts
 from histsim.cuts.segmentation import valley_cuts, valleys
@@ -96,7 +95,7 @@ class MDDiscretizer(Discretizer):
         self.encode = encode
 
     def _learn_columns(self, X: Any) -> Columns:
-        columns = Columns.learn(X, self.ignore_identifiers and isinstance(X, pd.DataFrame))
+        columns = Columns.learn(X, self.ignore_identifiers and has_names(X))
         if names := [columns.names[j] for j in columns.ignored]:
             message = f"taken for identifiers, and not cut: {names}; see ignore_identifiers"
             warnings.warn(message, stacklevel=3)

@@ -16,6 +16,7 @@ from histsim.plots.style import BLACK, BLUE, GREEN, PALE, PINK, VERMILION, style
 
 MAX_PANELS = 100
 
+_STEPS_THAT_BLUR_TIES = 20  # in a bar of so many steps, one more or less does not show
 _LINES = [(VERMILION, "-"), (BLUE, "--"), (GREEN, "-."), (BLACK, ":"), (PINK, "-")]
 
 
@@ -76,7 +77,8 @@ def draw_histogram(ax: Axes, values: ArrayLike, bins: int = 30) -> None:
         return
     step = np.median(np.diff(distinct)) if len(distinct) > 1 else 1.0
     span = distinct[-1] - distinct[0] + step
-    width = step * np.ceil(round(span / step, 6) / bins)
+    coarse = span < _STEPS_THAT_BLUR_TIES * bins * step
+    width = step * np.ceil(round(span / step, 6) / bins) if coarse else span / bins
     edges = distinct[0] - step / 2 + width * np.arange(np.ceil(round(span / width, 6)) + 1)
     ax.stairs(np.histogram(values, edges)[0], edges, fill=True, color=PALE)
     ax.yaxis.set_major_locator(MaxNLocator(4, integer=True))

@@ -95,6 +95,7 @@ class _Partition:
     @classmethod
     def whole(cls, labels: np.ndarray) -> "_Partition":
         rows = np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")
+        rows = rows if labels.min() < labels.max() else rows[:0]
         return cls(rows, np.zeros_like(rows), labels[rows].astype(np.int64))
 
     def split(self, columns: Iterable[np.ndarray]) -> "_Partition":

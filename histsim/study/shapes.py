@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from histsim.cuts import baselines
+from histsim.cuts.entropy import entropy_cuts
 from histsim.cuts.segmentation import RULES, valleys
 
 Shape = Callable[[Generator, int], np.ndarray]
@@ -72,10 +74,31 @@ RECORDINGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "whole numbers": lambda values: (2 * values).round(),
 }
 
+DISCRETIZERS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    "equal width": lambda x, y: baselines.equal_width(x),
+    "equal frequency": lambda x, y: baselines.equal_frequency(x),
+    "1R": baselines.one_r,
+    "C4.5-style": baselines.c45,
+    "Fayyad-Irani": lambda x, y: entropy_cuts(x[:, None], y)[0],
+    "Kononenko": lambda x, y: entropy_cuts(x[:, None], y, "kononenko")[0],
+}
+EIGHT_DISTRIBUTIONS = [*list(FIRST_TYPE)[:7], "bimodal"]
+
 
 def sample(shape: str, n: int, seed: int = 0) -> np.ndarray:
     """``n`` values of one of the ``SHAPES``. Each shape and size has a random stream of its own."""
     return SHAPES[shape](np.random.default_rng([seed, n, *shape.encode()]), n)
+
+
+def samples(shapes: Iterable[str], n: int, seed: int = 0) -> pd.DataFrame:
+    """A column of ``n`` values for each shape."""
+    return pd.DataFrame({shape: sample(shape, n, seed) for shape in shapes})
+
+
+def patchwork(n: int, seed: int = 0) -> np.ndarray:
+    """Values from an exponential, a normal and a uniform distribution, ``n`` of each."""
+    parts = {"exponential": 0, "normal": 9, "uniform": 14}
+    return np.concatenate([sample(shape, n, seed) + shift for shape, shift in parts.items()])
 
 
 def trials(sizes: Sequence[int], seeds: Iterable[int], k: float = 1.2) -> pd.DataFrame:
@@ -89,3 +112,25 @@ def trials(sizes: Sequence[int], seeds: Iterable[int], k: float = 1.2) -> pd.Dat
             rows.append((shape, 2 if truth else 1, n, recording, rule, *right))
     names = ["shape", "type", "rows", "recording", "rule", "right type", "right count"]
     return pd.DataFrame(rows, columns=names)
+
+
+def held_out_errors(n: int, noise: float, seeds: Iterable[int]) -> pd.DataFrame:
+    """Each discretizer's mean error on each of the eight distributions, as a share of rows.
+
+    Two random quantiles divide the values into three classes, and a share ``noise`` of the rows
+    then gets another class. Cuts and each interval's commonest class are learnt from ``n`` rows
+    and scored on ``n`` others, so no method's expected error is below ``noise``.
+    """
+    rows = []
+    for shape, seed in product(EIGHT_DISTRIBUTIONS, seeds):
+        x, rng = sample(shape, 2 * n, seed), np.random.default_rng(seed)
+        y = np.quantile(x, rng.uniform([0.2, 0.55], [0.45, 0.8])).searchsorted(x)
+        y = (y + (rng.random(2 * n) < noise) * rng.integers(1, 3, 2 * n)) % 3
+        for method, find_cuts in DISCRETIZERS.items():
+            interval = find_cuts(x[:n], y[:n]).searchsorted(x, side="right")
+            votes = np.zeros((interval.max() + 1, 3))
+            np.add.at(votes, (interval[:n], y[:n]), 1)
+            votes[votes.sum(axis=1) == 0] = votes.sum(axis=0)
+            rows.append((shape, method, np.mean(votes.argmax(axis=1)[interval[n:]] != y[n:])))
+    errors = pd.DataFrame(rows, columns=["distribution", "method", "error"])
+    return errors.pivot_table("error", "distribution", "method", sort=False)

@@ -1,0 +1,90 @@
+"""The cuts paper's Figures 1 to 6, on our own inputs."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.image import imread
+from scipy import stats
+
+from histsim.cuts.segmentation import smoothed_histogram, valley_cuts
+from histsim.plots.cuts import cut_histograms, draw_histogram
+from histsim.plots.style import BLACK, BLUE, GREY, VERMILION, styled
+from histsim.study.paths import DATA
+
+_FAMILIES = {"exponential": stats.expon, "normal": stats.norm, "uniform": stats.uniform}
+_MICRONS_PER_PIXEL = 0.107
+
+
+@styled
+def error_chart(errors: pd.DataFrame, noise: float) -> Figure:
+    """Figure 1: a group of marks per distribution (row), with a mark per discretizer (column)."""
+    figure = Figure(figsize=(8, 3.4))
+    ax = figure.add_subplot(ylabel="error on held-out rows (%)")
+    places, offsets = np.arange(len(errors)), np.linspace(-0.3, 0.3, errors.shape[1])
+    for method, offset, marker in zip(errors, offsets, "osD^vP", strict=True):
+        ax.plot(places + offset, 100 * errors[method], marker, label=method)
+    ax.axhline(100 * noise, color=GREY, linestyle=":", label="label noise")
+    ax.set_xticks(places, errors.index)
+    ax.set_xticks(places[1:] - 0.5, minor=True)
+    ax.grid(axis="x", which="minor", alpha=0.4)
+    figure.legend(loc="outside upper center", ncols=4)
+    return figure
+
+
+def cell_image() -> np.ndarray:
+    """Grey levels, 0 to 255, of a cell in saline (Müller and others 2018, CC0)."""
+    return np.rint(255 * imread(DATA / "embedded" / "cell.png")).astype(np.uint8)
+
+
+@styled
+def segmented_image(image: np.ndarray, thresholds: np.ndarray) -> Figure:
+    """Figure 2: an image, its histogram with the thresholds, and the pixels of each segment."""
+    figure = Figure(figsize=(8, 5.6))
+    grid = figure.add_gridspec(2, len(thresholds) + 2)
+    histogram = figure.add_subplot(grid[0, :], xlabel="grey level", ylabel="pixels")
+    draw_histogram(histogram, image.ravel(), bins=64)
+    histogram.plot(*smoothed_histogram(image.ravel(), 64), color=BLUE, label="smoothed")
+    histogram.vlines(thresholds, 1, image.size, VERMILION, label="threshold")
+    histogram.set(yscale="log", ylim=(10, image.size))
+    histogram.yaxis.set_major_formatter("{x:,.0f}")
+    histogram.legend()
+    segment = thresholds.searchsorted(image, side="right")
+    whole, *parts = (figure.add_subplot(grid[1, j]) for j in range(grid.ncols))
+    panels = [(whole, image, "the image")]
+    for code, ax in enumerate(parts):
+        levels = image[segment == code]
+        panels.append((ax, segment == code, f"levels {levels.min()} to {levels.max()}, in white"))
+    height, width = np.multiply(image.shape, _MICRONS_PER_PIXEL)
+    for ax, pixels, title in panels:  # every other pixel is drawn, to keep the file small
+        ax.imshow(pixels[::2, ::2], "gray", interpolation="none", extent=(0, width, 0, height))
+        ax.set(title=title, xlabel="µm", ylabel="µm")
+    return figure
+
+
+@styled
+def fitted_segments(values: np.ndarray, bins: int = 60) -> Figure:
+    """Figure 3: a histogram cut at its valleys, each segment with its nearest distribution."""
+    figure = Figure(figsize=(7, 2.8))
+    ax = figure.add_subplot(xlabel="value", ylabel="rows")
+    draw_histogram(ax, values, bins)
+    cuts, bar_width = valley_cuts(values), np.ptp(values) / bins
+    segment = cuts.searchsorted(values, side="right")
+    for code in range(len(cuts) + 1):
+        part = values[segment == code]
+        fits = {name: family(*family.fit_loc_scale(part)) for name, family in _FAMILIES.items()}
+        name = min(fits, key=lambda name: stats.kstest(part, fits[name].cdf).statistic)
+        x = np.linspace(part.min(), part.max(), 80)
+        ax.plot(x, fits[name].pdf(x) * len(part) * bar_width, label=name)
+    ax.vlines(cuts, 0, 1, BLACK, ":", label="cut", transform=ax.get_xaxis_transform())
+    ax.legend(ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1))
+    return figure
+
+
+def valley_gallery(samples: pd.DataFrame, k: float = 1.2) -> Figure:
+    """Figures 4 to 6: each sample's histogram, with the valleys that either rule finds."""
+    rules = {"equation 1 as printed": "printed", "guarded rule": "guarded"}
+    cuts = {
+        name: [valley_cuts(samples[shape], rule, k) for shape in samples]
+        for name, rule in rules.items()
+    }
+    return cut_histograms(samples, cuts, units="value", bins=50)

@@ -1,0 +1,96 @@
+"""The numbers behind the drawings, which nbval does not see."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import ndimage, stats
+
+import histsim as hs
+from histsim.cuts.segmentation import valley_cuts
+from histsim.plots.style import render
+from histsim.study import shape_figures, shapes
+
+
+def lines(ax):
+    return [[segment[0, 0] for segment in each.get_segments()] for each in ax.collections]
+
+
+def bars(ax):
+    return ax.patches[0].get_data().values
+
+
+def test_cuts_are_drawn_over_their_own_columns():
+    iris = hs.datasets.load("iris")
+    fitted = hs.EntropyDiscretizer().fit(iris.iloc[:, :4], iris.iloc[:, 4])
+    figure = hs.plots.cut_histograms(iris.iloc[:, ::-1], {"entropy": fitted})
+    assert [ax.get_title() for ax in figure.axes] == list(iris.columns[3::-1])
+    assert [lines(ax)[0] for ax in figure.axes] == [cuts.tolist() for cuts in fitted.cuts_[::-1]]
+    assert [bars(ax).sum() for ax in figure.axes] == [150] * 4
+
+
+def test_tied_values_make_no_false_peaks():
+    figure = hs.plots.cut_histograms(np.arange(50).repeat(3)[:, None] / 10, [[]], bins=30)
+    assert bars(figure.axes[0]).tolist() == [6] * 25
+
+
+def test_odd_names_and_columns_are_drawn():
+    table = pd.DataFrame({r"$\oops$": [1, np.nan], "\x1b<b>": np.nan, "constant": 3})
+    figure = hs.plots.cut_histograms(table, {"_mine": [[1], [], []]})
+    assert b"\x1b" not in render(figure)
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == ["_mine"]
+
+
+def test_cuts_that_do_not_fit_the_table_are_refused():
+    with pytest.raises(ValueError, match="cuts for 1"):
+        hs.plots.cut_histograms([[1, 2]], [[1]])
+    with pytest.raises(ValueError, match="fitted"):
+        hs.plots.cut_histograms([[1, 2]], hs.MDDiscretizer())
+    with pytest.raises(ValueError, match="numeric columns"):
+        hs.plots.cut_histograms([[1, 2]], [[], []], columns=["x9"])
+
+
+def test_figure_1():
+    errors = shapes.held_out_errors(500, 0.1, range(3))
+    assert errors.shape == (8, 6)
+    assert errors.iloc[:, 2:].to_numpy() == pytest.approx(0.1, abs=0.03)
+    assert errors.loc["zipf", "equal width"] > 0.2
+    drawn = {
+        line.get_label(): line.get_ydata()
+        for line in shape_figures.error_chart(errors, 0.1).axes[0].lines
+    }
+    assert all(drawn[method] == pytest.approx(100 * errors[method]) for method in errors)
+
+
+def test_figure_1_scores_rows_that_it_did_not_learn_from():
+    # With two thirds of the labels changed, they say nothing; only a leak could beat chance.
+    assert shapes.held_out_errors(200, 2 / 3, range(2))["C4.5-style"].mean() > 0.63
+
+
+def test_figure_2():
+    image = shape_figures.cell_image()
+    thresholds = valley_cuts(image.ravel())
+    histogram, _, background, cell = shape_figures.segmented_image(image, thresholds).axes
+    assert bars(histogram).sum() == image.size
+    assert lines(histogram) == [thresholds.tolist()]
+    mask = cell.images[0].get_array()
+    assert np.array_equal(mask, image[::2, ::2] > thresholds[0])
+    assert np.all(mask != background.images[0].get_array())
+    assert ndimage.label(mask)[1] == 1
+
+
+def test_figure_3():
+    ax = shape_figures.fitted_segments(shapes.patchwork(1000, 100)).axes[0]
+    assert [line.get_label() for line in ax.lines] == ["exponential", "normal", "uniform"]
+    width = np.diff(ax.patches[0].get_data().edges)[0]
+    x, height = ax.lines[1].get_data()
+    assert height == pytest.approx(1000 * width * stats.norm(9).pdf(x), abs=10)
+
+
+@pytest.mark.parametrize("names", [shapes.FIRST_TYPE, shapes.SECOND_TYPE, ["gap", "no gap"]])
+def test_figures_4_to_6(names):
+    samples = shapes.samples(names, 1000, 100)
+    for ax, name in zip(shape_figures.valley_gallery(samples).axes, names, strict=True):
+        expected = [valley_cuts(samples[name], rule).tolist() for rule in ("printed", "guarded")]
+        assert (ax.get_title(), lines(ax), bars(ax).sum()) == (name, expected, 1000)
+        if shapes.TRUE_VALLEYS[name]:
+            assert list(map(len, expected)) == [shapes.TRUE_VALLEYS[name]] * 2

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import histsim as hs
+from histsim.cuts.segmentation import RULES, Valley, histogram_type, valley_cuts, valleys
+from histsim.cuts.selection import select_cuts
+from histsim.study import shapes
+
+
+def with_bars(heights):
+    return np.repeat(np.arange(len(heights)), heights)
+
+
+@pytest.mark.parametrize(
+    ("heights", "k", "valley_bars"),
+    [
+        ([14, 10, 11], 1.2, [1]),
+        ([13, 10, 11], 1.2, []),  # the peaks' mean equals K g, and must exceed it
+        ([14, 10, 11], 1.3, []),
+        ([9, 0, 0, 0, 1], 1.2, [2]),
+        ([1, 5, 5, 2, 2, 8, 7, 8], 1.2, [3.5]),
+        ([3, 3, 3], 1, []),
+    ],
+)
+def test_equation_1(heights, k, valley_bars):
+    bins = len(heights)
+    found = valleys(with_bars(heights), "printed", k, bins)
+    centres = [(bar + 0.5) * (bins - 1) / bins for bar in valley_bars]
+    assert [valley.threshold for valley in found] == pytest.approx(centres)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_iris_petal_lengths_have_two_humps(rule):
+    assert valley_cuts(hs.datasets.load("iris").iloc[:, 2], rule).tolist() == [2.45]
+
+
+def test_the_guarded_rule_tells_the_model_shapes_apart():
+    trials = shapes.trials([150, 2000], range(200, 203))
+    right = trials.groupby(["rule", "type"])["right type"].mean()
+    assert right["guarded"].min() > 0.93
+    assert right["printed", 1] < 0.6
+
+
+@pytest.mark.parametrize(
+    ("heights", "expected"),
+    [
+        ([300, 0, 500, 0, 700, 0, 500, 0, 300], 1),  # even numbers only: ties are not humps
+        ([50, 200, 400, 200, 50, 20, 120], 1),  # an edge peak
+        ([120, 0, 0, 0, 0, 50, 200, 400, 200, 50], 2),  # the same pile, standing apart
+        ([400, 100, 20, 100, 400], 2),
+        ([95, 5], 2),
+        ([40], 1),
+    ],
+)
+def test_tied_values(heights, expected):
+    assert histogram_type(with_bars(heights)) == expected
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1, 1e307])
+@pytest.mark.parametrize("rule", RULES)
+def test_the_unit_and_missing_values_change_nothing(rule, scale):
+    values = shapes.sample("multimodal", 600) - 5
+    cuts = valley_cuts(np.append(values * scale, np.nan), rule)
+    assert len(cuts) == 2
+    assert cuts / scale == pytest.approx(valley_cuts(values, rule))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("rule", RULES)
+@given(st.lists(st.tuples(st.floats(allow_infinity=False), st.integers(1, 40)), max_size=8))
+def test_every_interval_holds_a_value(rule, runs):
+    values = np.array([value for value, count in runs for _ in range(count)])
+    cuts, known = valley_cuts(values, rule), values[~np.isnan(values)]
+    assert np.all(cuts[1:] > cuts[:-1])
+    assert len(set(cuts.searchsorted(known, "right"))) == len(cuts) + bool(len(known))
+
+
+@pytest.mark.parametrize(
+    "bad", [{"rule": "x"}, {"k": 0.5}, {"k": np.nan}, {"bins": 0}, {"bins": 2.5}, {"bins": 10**9}]
+)
+def test_bad_settings_are_named(bad):
+    with pytest.raises(ValueError, match=f"{next(iter(bad))} must"):
+        valleys([1, 2, 3], **bad)
+
+
+def test_selection_takes_the_nearest_cut_between_the_peaks():
+    assert select_cuts([1, 3, 5, 7], [Valley(4, 0, 8)]).tolist() == [3]
+    assert select_cuts([1.9, 7], [Valley(2.5, 2, 8)]).tolist() == [7]
+    assert select_cuts([1, 9], [Valley(4, 2, 8)]).tolist() == []
+    assert select_cuts([1, 9], []).tolist() == []
