@@ -92,6 +92,8 @@ def compare(
     pairs = groups.compare(
         independent=independent, block_rows=block_rows, resamples=resamples, seed=seed, track=_track
     )
+    for message in pairs.attrs.pop("notes"):
+        note(message)
     if plot:
         save(overview(groups, pairs, bins), plot)
     if layout == "csv":

@@ -83,9 +83,10 @@ def interpret(
 def lookalikes(table: pd.DataFrame) -> Iterator[str]:
     """A note for each column in which two labels look like slips of typing."""
     for name, column in table.items():
-        labels = column.dropna().unique() if column.dtype.kind == "O" else []
+        if column.dtype.kind != "O" or column.iloc[: 5 * _MOST_LABELS].nunique() > _MOST_LABELS:
+            continue
         spellings: dict[str, str] = {}
-        for label in labels if len(labels) <= _MOST_LABELS else []:
+        for label in pd.Index(column.unique()).dropna()[:_MOST_LABELS]:
             plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
             if (first := spellings.setdefault(plain, label)) != label:
                 yield f"Column {name!r} has both {first!r} and {label!r}, which count as different."

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
+from histsim.comparison.scales import Circular
 from histsim.files.output import printable
 from histsim.plots.style import BLUE, COLOURS, PALE, VERMILION, styled
 
@@ -53,6 +54,10 @@ def roses(
         centres = np.arange(bins) / bins
         if isinstance(counts, pd.Series) and counts.index.dtype.kind == "f":
             centres = counts.index.to_numpy() / period
+            if not np.allclose(np.diff(centres), 1 / bins, rtol=0.01):
+                raise ValueError(
+                    f"the bins of {label!r} do not divide a period of {period:g} evenly"
+                )
         arc = np.linspace(-0.5, 0.5, 2 + 72 // bins) / bins
         angles = 2 * np.pi * (centres[:, None] + arc).ravel()
         radii = np.repeat(np.sqrt(shares), len(arc))
@@ -89,6 +94,8 @@ def moved_mass(
     >>> figure = moved_mass(hs.assignment([23, 12], [1, 11], hs.Circular(24)), 24)
     """
     source, target, mass = moves[["source", "target", "mass"]].to_numpy(dtype=float).T
+    if not np.allclose(Circular(period).distance(source, target), moves["distance"]):
+        raise ValueError(f"moves were not measured on a circle of period {period:g}")
     source, target = source / period, target / period
     if len(moves) > MAX_ARROWS:
         ends = [np.round(48 * end) % 48 / 48 for end in (source, target)]

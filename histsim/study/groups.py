@@ -92,7 +92,7 @@ class Groups:
         if designs:
             resamples = resamples or comparison.resamples_for(len(pairs), LEVEL)
 
-        rows = []
+        rows, floors = [], []
         for stratum, (name_a, a), (name_b, b) in track(pairs):
             samples = a.values, b.values, self.scale
             weights: dict[str, Any] = {"a_weights": a.weights, "b_weights": b.weights}
@@ -109,9 +109,19 @@ class Groups:
                     **weights,
                 )
                 row |= {"blocks": test.n_blocks, "noise": test.noise, "p": test.pvalue}
+                null = test.null_distribution
+                floors.append(np.isclose(null, null.max()).mean())  # about the least p possible
             rows.append({self.within: stratum} | row if self.within else row)
         table = pd.DataFrame(rows)
-        return table.assign(p_holm=comparison.holm(table["p"])) if designs else table
+        table.attrs["notes"] = []
+        if designs:
+            table["p_holm"] = comparison.holm(table["p"])
+            if blind := ((np.array(floors) * len(pairs) >= LEVEL) & (table.p_holm >= LEVEL)).sum():
+                table.attrs["notes"].append(
+                    f"{blind:,} of {len(pairs):,} pairs have so few blocks or resamples that even "
+                    f"a large difference may not bring p_holm under {LEVEL}."
+                )
+        return table
 
 
 def read_groups(

@@ -17,11 +17,12 @@ UNITS = {"degrees": 360.0, "hours": 24.0, "minutes": 1440.0, "radians": math.tau
 
 _POINTS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
 _COMPASS = {point: k / 16 for k, point in enumerate(_POINTS.split())}
+_DATE = re.compile(r"^[^:]*?(?::\d\d:\d)?\d(?:,? +| at |[T_])(?=\d\d?(?:[:h]|\s*[aApP]\.?[mM]))")
 _CLOCK = re.compile(
-    r"(?:^|[ T_,])(?P<hour>\d{1,2})(?=[:h]|\s*[ap]\.?m)"
+    r"(?P<hour>\d{1,2})(?=[:h]|\s*[ap]\.?m)"
     r"(?:[:h](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?)?"
     r"\s*(?:(?P<half>[ap])\.?\s?m\.?)?"
-    r"\s*(?:Z|(?-i:(?![AP]M)[A-Z]{3,4}))?\s*(?:[-+]\d\d?(?::?\d\d)?)?$",
+    r"\s*(?:Z|(?-i:UTC|[A-Z]{2,3}T))?\s*(?:[-+]\d\d?(?::?\d\d)?)?",
     re.IGNORECASE,
 )
 _CALENDAR = {
@@ -108,7 +109,7 @@ def _question_period(seen: np.ndarray, period: float, extent: str) -> list[str]:
 def _from_text(column: pd.Series, period: float | None) -> Readings:
     codes, cells = pd.factorize(column.to_numpy())
     # Without their dates, even a million timestamps have few distinct times to parse.
-    times, endings = pd.factorize(np.array([c[max(c.find(":") - 3, 0) :] for c in cells], object))
+    times, endings = pd.factorize(np.array([_DATE.sub("", cell, 1) for cell in cells], object))
     turns = np.array([_clock_turn(ending) for ending in endings])[times]
     kind, fitting = "clock times", [24, 1, 1440, 86400, 360, math.tau]
     if np.isnan(turns).all():
@@ -135,8 +136,8 @@ def _compass_turn(cell: str) -> float:
 
 
 def _clock_turn(cell: str) -> float:
-    """The time on the local clock as a share of the day; any date and offset are passed over."""
-    if not (time := _CLOCK.search(cell)):
+    """The time on the local clock as a share of the day; any offset is passed over."""
+    if not (time := _CLOCK.fullmatch(cell)):
         return np.nan
     hour, minute = int(time["hour"]), int(time["minute"] or 0)
     second = float((time["second"] or "0").replace(",", "."))

@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+
+import histsim as hs
+from histsim.plots.groups import overview
+from histsim.study.groups import read_groups
+
+
+def sectors(outline, bins):
+    """The middle angle, in turns, and the squared radius of each sector."""
+    angles, radii = outline.get_xy()[: bins * (2 + 72 // bins)].reshape(bins, -1, 2).mean(axis=1).T
+    return angles / (2 * np.pi), radii**2
+
+
+def test_a_sector_lies_on_its_bin_and_its_area_is_the_share():
+    counts = hs.histogram([1, 7, 8, 20], hs.Circular(24), bins=4, start=3)
+    ax = hs.plots.clocks({"_first": counts, "second": [1, 1, 1, 1]}).axes[0]
+    turns, shares = sectors(ax.patches[0], 4)
+    np.testing.assert_allclose(24 * turns, [3, 9, 15, 21])
+    np.testing.assert_allclose(shares, [0.25, 0.5, 0, 0.25])
+    assert (ax.get_theta_direction(), ax.get_theta_offset()) == (-1, np.pi / 2)
+    assert [text.get_text() for text in ax.get_legend().texts] == ["_first", "second"]
+
+
+def test_mass_moves_the_short_way_round():
+    moves = hs.assignment([23, 12], [1, 1, 11, 12], hs.Circular(24))
+    bands = hs.plots.moved_mass(moves, 24).axes[0].collections[0]
+    ends = [tuple(np.round(band[[0, -1], 0] * 12 / np.pi)) for band in bands.get_segments()]
+    widths = dict(zip(ends, bands.get_linewidths() / max(bands.get_linewidths()), strict=True))
+    assert widths == {(12, 12): 0.5, (12, 11): 0.5, (23, 25): 1}
+
+
+def test_many_moves_are_gathered():
+    a, b = np.random.default_rng(0).uniform(0, 360, (2, 2000))
+    figure = hs.plots.moved_mass(hs.assignment(a, b, hs.Circular(360)))
+    assert 48 <= len(figure.axes[0].collections[0].get_segments()) < 200
+
+
+def test_the_matrix_brings_alike_rows_together_with_their_labels():
+    counts = pd.DataFrame(np.eye(8)[[0, 4, 1, 5]], index=["n1", "s1", "n2", "s2"])
+    ax = hs.plots.similarity_matrix(similar := hs.pairwise(counts)).axes[0]
+    order = [text.get_text() for text in ax.get_yticklabels()]
+    assert order[0][0] == order[1][0]
+    np.testing.assert_array_equal(ax.images[0].get_array(), similar.loc[order, order])
+
+
+def test_each_month_is_drawn_in_sectors_that_fit_the_step():
+    file = hs.datasets.path("nyc_wind")
+    wind = read_groups(file, "wind_dir", ["origin"], period=360, missing=["0"], within=["month"])
+    july = overview(wind, wind.compare()).axes[6]
+    readings = hs.datasets.load("nyc_wind").query("month == 7 and origin == 'JFK' and wind_dir > 0")
+    assert july.get_title() == "month 7"
+    assert sectors(july.patches[1], 36)[1][19] == pytest.approx((readings.wind_dir == 190).mean())
+
+
+@pytest.mark.parametrize(
+    ("draw", "cause"),
+    [
+        (lambda: hs.plots.roses({"a": [1, -1]}), "'a'"),
+        (lambda: hs.plots.roses(pd.DataFrame(np.eye(9))), "1 to 8"),
+        (lambda: hs.plots.roses({"a": [1, 1]}, ax=Figure().add_subplot()), "polar"),
+        (lambda: hs.plots.roses({"a": hs.histogram([90], hs.Circular(360))}, 24), "period"),
+        (lambda: hs.plots.moved_mass(hs.assignment([90], [0], hs.Circular(360)), 24), "period"),
+        (lambda: hs.plots.moved_mass(hs.assignment([23], [1], hs.Circular(24))), "period"),
+        (lambda: hs.plots.similarity_matrix([[1, 0.5]]), "symmetric"),
+    ],
+)
+def test_bad_input_is_refused(draw, cause):
+    with pytest.raises(ValueError, match=cause):
+        draw()
