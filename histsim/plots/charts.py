@@ -1,0 +1,91 @@
+"""Plain charts of the sweeps and of the fair test."""
+
+from collections.abc import Mapping
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from histsim.plots.style import BLACK, BLUE, COLOURS, GREY, VERMILION, styled
+
+_MARKERS = "os^Dv<P*"
+
+
+@styled
+def lines(
+    panels: Mapping[str, pd.DataFrame],
+    x_label: str,
+    y_label: str = "",
+    *,
+    log_x: bool = False,
+    mark: float | None = None,
+) -> Figure:
+    """A panel per table, with a line per column against the index; ``mark`` is an x to point out.
+
+    With ``y_label`` the panels share their axis and have their keys as titles. Without it, each
+    key labels its panel's own axis.
+    """
+    figure = Figure(figsize=(max(5, 2.9 * len(panels)), 3.1))
+    axes = figure.subplots(1, len(panels), sharey=bool(y_label), squeeze=False)[0]
+    for ax, (name, table) in zip(axes, panels.items(), strict=True):
+        sparse = len(table) <= 12
+        for position, (label, values) in enumerate(table.items()):
+            # Ever smaller open markers keep lines that coincide apart.
+            marker = {
+                "marker": _MARKERS[position % 8],
+                "ms": max(8 - 2 * position, 4),
+                "mfc": "none",
+            }
+            look: dict[str, Any] = marker if sparse else {}
+            ax.plot(table.index, values, label=label, linewidth=1.3, **look)
+        ax.set(xlabel=x_label, xscale="log" if log_x else "linear")
+        ax.set(**{"title" if y_label else "ylabel": name})
+        ticks = (
+            table.index if sparse else [x for x in ax.get_xticks() if log_x and x in table.index]
+        )
+        if len(ticks):
+            ax.set_xticks(ticks, [f"{x:g}" for x in ticks])
+        ax.minorticks_off()
+        if mark is not None:
+            ax.axvline(mark, color=GREY, linestyle=":", zorder=0)
+    if y_label:
+        axes[0].set_ylabel(y_label)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    return figure
+
+
+@styled
+def strips(panels: Mapping[str, pd.DataFrame], x_label: str, highlight: Any) -> Figure:
+    """Each table's columns as rows of dots, one per seed, with the seed ``highlight`` marked."""
+    figure = Figure(figsize=(8, 3.9))
+    axes = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
+    for ax, (title, table) in zip(axes, panels.items(), strict=True):
+        rows = np.arange(table.shape[1])
+        spread = np.linspace(-0.25, 0.25, len(table))[:, None]
+        ax.scatter(table, rows + spread, s=6, color=BLUE, alpha=0.5, lw=0, label="one split")
+        ax.scatter(table.loc[highlight], rows, 160, VERMILION, "|", label=f"seed {highlight}")
+        ax.set_yticks(rows, table.columns)
+        ax.set(title=title, xlabel=x_label, ylim=(len(rows) - 0.5, -0.5))
+        ax.grid(axis="y", color="0.93")
+        ax.set_axisbelow(True)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    return figure
+
+
+@styled
+def labelled_points(points: pd.DataFrame) -> Figure:
+    """The second column against the first, which is on a log scale; the index names each point."""
+    figure = Figure(figsize=(7.2, 3.8))
+    ax = figure.add_subplot()
+    looks = zip(cycle(COLOURS), cycle(_MARKERS))
+    for (name, (x, y)), (colour, marker) in zip(points.iterrows(), looks, strict=False):
+        ax.scatter(x, y, 60, colour, marker, edgecolors=BLACK, linewidths=0.4, label=name)
+    ax.set(xscale="log", xlabel=points.columns[0], ylabel=points.columns[1])
+    ax.xaxis.set_major_formatter("{x:,.0f}")
+    ax.minorticks_off()
+    ax.grid(color="0.93")
+    ax.set_axisbelow(True)
+    figure.legend(loc="outside right center", labelspacing=0.9)
+    return figure

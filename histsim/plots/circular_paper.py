@@ -1,0 +1,64 @@
+"""Figures 1 to 3 of the circular histograms paper."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from histsim.comparison import assignment
+from histsim.comparison.scales import Scale
+from histsim.plots.style import BLUE, COLOURS, VERMILION, styled
+
+
+@styled
+def on_line_and_circle(counts: pd.DataFrame) -> Figure:
+    """Each row of counts, of the values 1 to m, as bars on a line and as bars round a circle."""
+    n, m = counts.shape
+    shape = (1, 2) if n == 1 else (2, n)
+    figure = Figure(figsize=(2.7 * shape[1] + 0.5, 2.5 * shape[0]))
+    top = counts.to_numpy().max()
+    angles = 2 * np.pi * counts.columns.to_numpy() / m % (2 * np.pi)
+    for position, (name, heights) in enumerate(counts.iterrows()):
+        line = figure.add_subplot(*shape, position + 1)
+        line.bar(counts.columns, heights, color=COLOURS[position])
+        line.set(title=f"{name} on a line", xlabel="value", ylabel="count", ylim=(0, top))
+        line.set_xticks(counts.columns)
+        line.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        dial: Any = figure.add_subplot(*shape, n + position + 1, projection="polar")
+        dial.bar(angles, heights, width=1.6 * np.pi / m, color=COLOURS[position])
+        dial.set(title=f"{name} on a circle", theta_zero_location="N", theta_direction=-1)
+        dial.set(ylim=(0, top), rorigin=-top / 2, axisbelow=True)
+        dial.set_xticks(angles, counts.columns)
+        dial.set_yticks(line.get_yticks()[line.get_yticks() <= top], labels=[])
+        dial.tick_params(pad=-2)
+        dial.grid(color="0.88")
+        dial.spines[:].set_color("0.7")
+    return figure
+
+
+@styled
+def pairings(a: list[int], b: list[int], scales: Mapping[str, Scale], names: str) -> Figure:
+    """A best one-to-one pairing of two equally large samples on each scale."""
+    if len(a) != len(b):
+        raise ValueError(f"Samples {' and '.join(names)} must be equally large to pair them.")
+    figure = Figure(figsize=(6.4, 1.25 * len(scales)))
+    for ax, (title, scale) in zip(figure.subplots(len(scales)), scales.items(), strict=True):
+        moves = assignment(a, b, scale)
+        pairs = moves.loc[moves.index.repeat((moves.mass * len(a)).round()), ["source", "target"]]
+        pairs = pairs.astype(int).replace(0, max(*a, *b)).sort_values(["source", "target"])
+        similarities = scale.similarity(pairs.source, pairs.target)
+        for x, (values, similarity) in enumerate(zip(pairs.to_numpy(), similarities, strict=True)):
+            colour = BLUE if similarity == 1 else VERMILION
+            ax.plot([x, x], [1, 0], "o-", color=colour, markersize=15, markerfacecolor="white")
+            for y, value in zip([1, 0], values, strict=True):
+                ax.text(x, y, value, ha="center", va="center_baseline")
+            ax.text(x + 0.08, 0.5, f"{similarity:g}", va="center", size=8, color=colour)
+        ax.set(title=f"{title}: mean similarity {similarities.mean():.3f}", xticks=[])
+        ax.set(xlim=(-0.5, len(a) - 0.3), ylim=(-0.3, 1.3))
+        ax.set_yticks([1, 0], list(names))
+        ax.tick_params(length=0)
+        ax.spines[:].set_visible(False)
+    return figure

@@ -1,0 +1,110 @@
+"""The circular paper's rows of the ledger."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from histsim.study import ledger
+from histsim.study.circular import bins, resampling
+from histsim.study.circular.samples import histograms, mpac_table, scales, shares
+from histsim.study.ledger import SEARCHED, Cause, Finding
+
+PAPER_REPETITIONS = 100
+
+
+def build_ledger(equal: pd.DataFrame, unequal: pd.DataFrame) -> pd.DataFrame:
+    """From the histograms of the equally large samples, and of the unequal ones."""
+    table_1 = mpac_table(equal).stack()
+    findings = [Finding("Table 1", *cell, value) for cell, value in table_1.items()]
+    findings += [*_table_2(unequal), *_table_3(unequal), *_table_4(equal), *_table_5(unequal)]
+    return ledger.build("circular", [*findings, *_prose(equal, unequal)])
+
+
+def errors_from_print(item: str, mean: pd.DataFrame, deviation: pd.DataFrame) -> pd.Series:
+    """How many standard errors each printed cell lies from an exact mean."""
+    printed = ledger.published("circular").xs(item).astype(float)
+    return ((printed - mean.stack()) / _standard_error(deviation)).reindex(printed.index)
+
+
+def fills_tried(counts: pd.DataFrame) -> pd.DataFrame:
+    """How near each way to interpolate comes to Table 3."""
+    rows = {}
+    for name, way in resampling.ways_to_fill(counts.sum(axis=1).max()).items():
+        errors = errors_from_print("Table 3", *resampling.exact(counts, *way)).abs()
+        rows[name] = {
+            "cells of 9 within 3 standard errors": (errors <= ledger.STANDARD_ERRORS).sum(),
+            "worst cell, in standard errors": errors.max(),
+        }
+    return pd.DataFrame.from_dict(rows, "index")
+
+
+def _standard_error(deviation: pd.DataFrame) -> pd.Series:
+    return deviation.stack() / np.sqrt(PAPER_REPETITIONS)
+
+
+def _table_2(counts: pd.DataFrame) -> Iterator[Finding]:
+    sizes = counts.sum(axis=1)
+    described, _ = resampling.exact(counts, resampling.to_size(sizes.min()))
+    mean, deviation = resampling.exact(counts, resampling.to_size(), resampling.PAIRED_IN_ORDER)
+    for (pair, scale), error in _standard_error(deviation).items():
+        departures = []
+        if (size := sizes[list(pair)].min()) != sizes.min():
+            departures.append(f"The pair is cut to its smaller size, {size}, not {sizes.min()}.")
+        if scale == "modulo":
+            departures.append(
+                "Equal values are paired first and the rest in sorted order, which on a circle is "
+                f"not the maximum. {SEARCHED}"
+            )
+        values = mean.at[pair, scale], described.at[pair, scale]
+        yield Finding("Table 2", pair, scale, *values, " ".join(departures), error)
+
+
+def _table_3(counts: pd.DataFrame) -> Iterator[Finding]:
+    mean, deviation = resampling.exact(counts, resampling.to_size(counts.sum(axis=1).max()))
+    fits = fills_tried(counts).iloc[:, 0]
+    tried = f"Of {len(fits)} ways to fill the samples, the best fits {fits.max()} of the 9 cells."
+    for cell, error in _standard_error(deviation).items():
+        yield Finding("Table 3", *cell, mean.at[cell], standard_error=error, tried=tried)
+
+
+def _table_4(counts: pd.DataFrame) -> Iterator[Finding]:
+    values = bins.turunen_table(counts)["as meant"]
+    repeats = ledger.published("circular").xs("Table 4").nunique() == 1
+    misprint = Cause(
+        "A misprint: the cell repeats its neighbours, while equation 7 on the listed histograms "
+        "makes AC the most similar pair, as the paper's prose does.",
+        shows=repeats and values.idxmax() == "AC" and np.isclose(values["AB"], values["BC"]),
+    )
+    for pair, value in values.items():
+        yield Finding("Table 4", pair, "turunen", value, cause=misprint if pair == "AC" else None)
+
+
+def _table_5(counts: pd.DataFrame) -> Iterator[Finding]:
+    procedure = (
+        "Equation 8 is read literally, dividing each count by its total twice, in place of the "
+        "histograms that the text lists; equation 9 is applied to the second sample."
+    )
+    for pair, row in bins.turunen_table(counts).iterrows():
+        yield Finding("Table 5", pair, "turunen", row["8 as printed"], row["as meant"], procedure)
+
+
+def _prose(equal: pd.DataFrame, unequal: pd.DataFrame) -> Iterator[Finding]:
+    example = histograms({"A": [1, 6, 5, 1, 1, 2, 5, 5, 1, 1]}, m=6)
+    listed = [
+        ("Example 1", "H", example),
+        ("Example 1", "HP", shares(example)),
+        ("Section 3.1", "H", equal),
+        ("Section 4.1", "HP", shares(equal)),
+    ]
+    for item, symbol, table in listed:
+        for (name, value), height in table.stack().items():
+            yield Finding(item, f"{symbol}({name})", f"bin {value}", height)
+    for name, scale in scales(equal.shape[1]).items():
+        yield Finding("Section 3.1", "s(1, 8)", name, scale.similarity(1, equal.shape[1]))
+    procedure = "Equation 8 is applied to counts, not to shares as printed."
+    for name, counts in zip(unequal.index, unequal.to_numpy(), strict=True):
+        # The partner's size cancels, so any partner will do.
+        meant, printed = (bins.common_multiplier(counts, counts, r)[0] for r in bins.READINGS[:2])
+        for value, heights in enumerate(zip(meant, printed, strict=True), 1):
+            yield Finding("Section 4.2", f"HPN({name})", f"bin {value}", *heights, procedure)

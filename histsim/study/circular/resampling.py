@@ -1,0 +1,158 @@
+"""The paper's ways to make two samples equally large, simulated and by exact enumeration."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations_with_replacement
+from math import comb
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import stats
+
+from histsim.comparison import Circular, compare, pairwise
+from histsim.study.circular.samples import MEASURES, by_pair
+
+MAX_OUTCOMES = 20_000
+
+Counts = NDArray[np.integer]
+Score = Callable[[Counts, Counts], Any]  # of each histogram in one table with each in another
+
+MPAC: dict[str, Score] = {
+    scale: partial(pairwise, measure=name) for scale, name in MEASURES.items()
+}
+
+
+@dataclass(frozen=True)
+class Resized:
+    """A histogram brought to ``size`` values: by random deletion, or by interpolation.
+
+    Interpolation draws the new values with the histogram's own shares, or with ``weights``.
+    """
+
+    counts: Counts
+    size: int
+    weights: NDArray[Any] | None = None
+
+    def draw(self, repetitions: int, rng: np.random.Generator) -> Counts:
+        change = self.size - self.counts.sum()
+        if change < 0:
+            return rng.multivariate_hypergeometric(self.counts, self.size, repetitions)
+        return self.counts + rng.multinomial(change, self._shares(), repetitions)
+
+    def outcomes(self) -> tuple[Counts, NDArray[np.float64]]:
+        """Every histogram that can come of it, and the chance of each.
+
+        >>> histograms, chances = Resized(np.array([3, 1]), size=3).outcomes()
+        >>> histograms.tolist(), chances.round(2).tolist()
+        ([[2, 1], [3, 0]], [0.75, 0.25])
+        """
+        change, m = int(self.size - self.counts.sum()), len(self.counts)
+        if not change:
+            return self.counts[None], np.ones(1)
+        if comb(m + abs(change) - 1, m - 1) > MAX_OUTCOMES:
+            raise ValueError(
+                f"Sizes that differ by {abs(change)} over {m} bins have too many outcomes to list "
+                f"(over {MAX_OUTCOMES:,}). histsim.mpac compares such samples as they stand."
+            )
+        choices = combinations_with_replacement(range(m), abs(change))
+        moved = np.array([np.bincount(choice, minlength=m) for choice in choices])
+        if change < 0:
+            chances = stats.multivariate_hypergeom.pmf(moved, self.counts, -change)
+        else:
+            chances = stats.multinomial.pmf(moved, change, self._shares())
+        possible = chances > 1e-14  # SciPy gives the last bin what rounding leaves over
+        return self.counts + np.sign(change) * moved[possible], chances[possible]
+
+    def _shares(self) -> NDArray[np.float64]:
+        weights = self.counts if self.weights is None else self.weights
+        return weights / weights.sum()
+
+
+Procedure = Callable[[Counts, Counts], tuple[Resized, Resized]]
+
+
+def to_size(size: int | None = None, weights: Callable[..., Any] = lambda own, _: own) -> Procedure:
+    """Bring both of a pair to ``size``, by default the smaller one's.
+
+    ``weights`` maps a histogram and its partner to the chances of interpolated values.
+    """
+
+    def procedure(h: Counts, g: Counts) -> tuple[Resized, Resized]:
+        common = size or min(h.sum(), g.sum())
+        return Resized(h, common, weights(h, g)), Resized(g, common, weights(g, h))
+
+    return procedure
+
+
+def exact(
+    counts: pd.DataFrame, procedure: Procedure, scores: dict[str, Score] = MPAC
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The mean, and the standard deviation of one repetition, for each pair and score."""
+
+    def moments(h: Counts, g: Counts) -> dict[tuple[str, str], float]:
+        (H, p), (G, q) = (resized.outcomes() for resized in procedure(h, g))
+        found = {}
+        for name, score in scores.items():
+            values = score(H, G)
+            found["mean", name] = mean = p @ values @ q
+            found["deviation", name] = np.sqrt(p @ (values - mean) ** 2 @ q)
+        return found
+
+    both = by_pair(counts, moments)
+    return both["mean"], both["deviation"]
+
+
+def simulate(
+    counts: pd.DataFrame, procedure: Procedure, repetitions: int, seed: int
+) -> pd.DataFrame:
+    """MPAC in each repetition (rows), for each pair and scale (columns)."""
+    if repetitions < 1:
+        raise ValueError(f"repetitions must be at least 1, not {repetitions}.")
+    rng = np.random.default_rng(seed)
+
+    def repeat(h: Counts, g: Counts) -> dict[str, list[float]]:
+        draws = list(zip(*(each.draw(repetitions, rng) for each in procedure(h, g)), strict=True))
+        return {s: [compare(*pair, name) for pair in draws] for s, name in MEASURES.items()}
+
+    return pd.DataFrame(by_pair(counts, repeat).stack().to_dict())
+
+
+def sorted_pairing(H: Counts, G: Counts) -> NDArray[np.float64]:
+    """Mean modulo similarity when equal values are paired first, and the rest in sorted order.
+
+    On a line that is a best pairing. On a circle it need not be:
+
+    >>> sorted_pairing(np.array([[1, 0, 0, 1, 0, 0]]), np.array([[0, 0, 1, 0, 0, 1]])).round(3)
+    array([[0.667]])
+    >>> round(compare([1, 0, 0, 1, 0, 0], [0, 0, 1, 0, 0, 1], "circular"), 3)
+    0.833
+    """
+    values, circle = np.arange(H.shape[1]), Circular(H.shape[1])
+
+    def score(h: Counts, g: Counts) -> float:
+        rest = (np.repeat(values, np.maximum(surplus, 0)) for surplus in (h - g, g - h))
+        return float(1 - circle.distance(*rest).sum() / circle.period / h.sum())
+
+    return np.array([[score(h, g) for g in G] for h in H])
+
+
+# The measures as the authors evidently computed them.
+PAIRED_IN_ORDER = MPAC | {"modulo": sorted_pairing}
+
+
+def ways_to_fill(size: int) -> dict[str, tuple[Procedure, dict[str, Score]]]:
+    """The paper's interpolation, and other readings of it that might have given its Table 3."""
+    weights: dict[str, Callable[..., Any]] = {
+        "own shares (the text)": lambda own, _: own,
+        "uniform over all bins": lambda own, _: np.ones(len(own)),
+        "uniform over occupied bins": lambda own, _: np.sign(own),
+        "own shares, one bin up": lambda own, _: np.roll(own, 1),
+        "own shares, one bin down": lambda own, _: np.roll(own, -1),
+        "the other sample's shares": lambda _, other: other,
+        "both samples' shares": lambda own, other: own + other,
+    }
+    ways = {name: (to_size(size, weight), MPAC) for name, weight in weights.items()}
+    return ways | {"own shares, sorted pairing": (to_size(size), PAIRED_IN_ORDER)}

@@ -1,0 +1,48 @@
+"""The paper's worked examples: named samples of the values 1 to m, compared in pairs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from histsim.comparison import Circular, Nominal, Ordinal, compare, histogram
+from histsim.comparison.scales import Scale
+
+# The paper's name for each scale, and the library's for its measure.
+MEASURES = {"nominal": "nominal", "ordinal": "ordinal", "modulo": "circular"}
+
+
+def scales(m: int) -> dict[str, Scale]:
+    return {"nominal": Nominal(), "ordinal": Ordinal(m), "modulo": Circular(m)}
+
+
+def histograms(samples: Mapping[str, Sequence[int]], m: int) -> pd.DataFrame:
+    """A row of counts for each sample, and a column for each of the values 1 to m.
+
+    >>> histograms({"A": [1, 1, 3]}, m=3).loc["A"].tolist()
+    [2, 0, 1]
+    """
+    for name, sample in samples.items():
+        if not set(sample) <= set(range(1, m + 1)):
+            raise ValueError(f"Sample {name} must hold whole numbers from 1 to m = {m}.")
+    counts = [histogram(sample, Ordinal(m), bins=m).to_numpy() for sample in samples.values()]
+    return pd.DataFrame(counts, index=list(samples), columns=range(1, m + 1))
+
+
+def shares(counts: pd.DataFrame) -> pd.DataFrame:
+    """Equation 2: each row divided by its total."""
+    return counts.div(counts.sum(axis=1), axis=0)
+
+
+def by_pair(counts: pd.DataFrame, function: Callable[[Any, Any], Any]) -> pd.DataFrame:
+    """A row for each pair of histograms (AB, AC, BC), with what ``function`` says of it."""
+    pairs = combinations(zip(counts.index, counts.to_numpy(), strict=True), 2)
+    dash = "–" * any(len(name) > 1 for name in counts.index)
+    results = {a + dash + b: function(h, g) for (a, h), (b, g) in pairs}
+    return pd.DataFrame.from_dict(results, "index")
+
+
+def mpac_table(counts: pd.DataFrame) -> pd.DataFrame:
+    """Exact MPAC of each pair on each scale."""
+    return by_pair(counts, lambda h, g: {s: compare(h, g, name) for s, name in MEASURES.items()})
