@@ -104,6 +104,7 @@ def test_every_form_gives_the_clean_table(read, form):
         ('a,b\n1,x\n2,"y\n3,z\n', "Row 3 has a stray quotation mark"),
         ("a,b\nm/s,x\n1,x\n2,y\n", "row 2, column 'a', 'm/s'.*--missing"),
         ("a,b\n" + "1,x\n" * 300 + "inf,y\n", "row 302.*'inf'"),
+        ("a,b\n" + "".join(f"{k},x\n-,y\n-,z\n" for k in range(9)), "row 3.*--missing '-'"),
         ("a,b\n1e999,x\n", "too large"),
         ("a,b\n5%,x\n0.05,y\n", "row 3"),
         ("a;b\n1,234;x\n2;y\n", "--decimal"),
@@ -154,6 +155,17 @@ def test_options_and_context_settle_the_value(read, content, options, expected):
     np.testing.assert_equal(read(content, "a", **options)["a"].tolist(), expected)
 
 
+@pytest.mark.parametrize(
+    "cells", [["0", "1", "2", "3+"] * 2, [*map(str, range(30)), *"ABCDEFGHIJK"]]
+)
+def test_grades_and_serial_numbers_are_categories(read, cells):
+    table = read("a,b\n" + "".join(f"{cell},x\n" for cell in cells), "a")
+    assert table["a"].tolist() == cells
+    assert table.attrs["notes"] == [
+        "Column 'a' mixes numbers and words, so it was read as categories."
+    ]
+
+
 def test_a_wrong_name_lists_the_near_ones(read):
     with pytest.raises(ValueError, match=r"no column 'angel'\. Did you mean 'angle'\?"):
         read("Title\n" + CLEAN, "site", "angel")
@@ -200,6 +212,13 @@ def test_the_real_workbook(shared, sheet):
     clean = pd.read_csv(shared / "data/tables/cardiotocography.csv")
     table = read_table(shared / "data/uci/CTG.xls", ["NSP"], sheet=sheet).dropna(subset="NSP")
     np.testing.assert_array_equal(table[["LB", "NSP"]], clean[["LB", "NSP"]])
+
+
+def test_a_damaged_old_workbook_is_an_error_not_an_abort(read, shared):
+    content = bytearray((shared / "data/uci/CTG.xls").read_bytes())
+    content[44:48] = content[72:76] = b"\xff\xff\xff\x7f"  # the header's counts of sectors
+    with pytest.raises(ValueError, match="damaged"):
+        read(bytes(content[:-5000]), "NSP")
 
 
 def test_limits_hold_also_after_unpacking(read, monkeypatch):

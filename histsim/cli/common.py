@@ -60,8 +60,10 @@ def say(line: str = "") -> None:
     """A line on standard output; letters that the terminal lacks are spelt out."""
     from histsim.files import printable
 
-    encoding = sys.stdout.encoding or "utf-8"
-    click.echo(printable(line).encode(encoding, "backslashreplace").decode(encoding))
+    try:
+        click.echo(printable(line))
+    except UnicodeEncodeError:
+        click.echo(printable(line).encode(sys.stdout.encoding, "backslashreplace"))
 
 
 def print_table(frame: pd.DataFrame) -> None:

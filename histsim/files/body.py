@@ -11,7 +11,7 @@ from itertools import repeat
 import numpy as np
 import pandas as pd
 
-from histsim.files.cells import decimal_mark, interpret, looks_numeric
+from histsim.files.cells import decimal_mark, doubts, interpret, looks_numeric
 from histsim.files.formats import Sheet
 from histsim.files.header import column_names
 
@@ -50,8 +50,8 @@ class Body:
         # pandas reads plain numbers quickly. Other columns come as strings, to be interpreted.
         strings = text | {
             name
-            for name, column in zip(self.names, zip(*self.sample, strict=True), strict=True)
-            for cell in column
+            for row in self.sample
+            for name, cell in zip(self.names, row, strict=False)
             if cell not in missing and (not looks_numeric(cell) or (not mark and "." in cell))
         }
         table = self._read({*wanted, *beyond}, strings, missing, mark)
@@ -68,9 +68,11 @@ class Body:
         for name in beyond:  # such as R's row names, which would shift every column
             if (number := table[name].first_valid_index()) is not None:
                 raise self._misfit(number, self.width, len(self.header))
-        for name in table.columns.intersection(list(strings | surprises)):
+        for name in [name for name in table if name in strings | surprises]:
             values = interpret(table[name], name, missing, mark, name in text)
             table[name] = pd.Series(values, table.index, values.dtype)
+            if values.dtype == object:
+                self.notes += doubts(table[name], name in text)
         return table
 
     def _read(

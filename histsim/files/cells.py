@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
@@ -13,7 +14,7 @@ MISSING = frozenset(
     + [f"#{error}" for error in ("N/A", "DIV/0!", "VALUE!", "REF!", "NUM!", "NAME?", "NULL!")]
 )
 
-_MOST_LABELS = 1000  # beyond which a column is free text
+_SAMPLE = 1000  # rows, spread over a column, that settle what it holds
 _UNITS = "%°º$€£¥ \u00a0"
 _OTHER_MARK = {".": ",", ",": "."}
 _NUMBER = {
@@ -44,14 +45,12 @@ def decimal_mark(cells: Iterable[str], point_by_default: bool) -> str | None:
 def interpret(
     column: pd.Series, name: str, missing: Collection[str], mark: str | None, as_text: bool
 ) -> np.ndarray:
-    """A column of strings as numbers if most are, else as tidy text; missing cells become NaN."""
+    """A column of strings as numbers or as tidy text; missing cells become NaN."""
     codes, distinct = pd.factorize(column.to_numpy())
     cells = [unicodedata.normalize("NFC", cell.strip()) for cell in distinct]
     cells.append("")  # for code -1, a cell already known to be missing
     present = np.array([cell not in missing for cell in cells])
-    filled = codes[present[codes]]
-    sample = filled[:: 1 + len(filled) // 1000]
-    if as_text or 2 * sum(looks_numeric(cells[code]) for code in sample) < len(sample):
+    if as_text or not _meant_as_numbers([cells[code] for code in _spread(codes[present[codes]])]):
         return np.where(present, np.array(cells, dtype=object), np.nan)[codes]
 
     numbers = np.full(len(cells), np.nan)
@@ -80,17 +79,36 @@ def interpret(
     return numbers[codes]
 
 
-def lookalikes(table: pd.DataFrame) -> Iterator[str]:
-    """A note for each column in which two labels look like slips of typing."""
-    for name, column in table.items():
-        if column.dtype.kind != "O" or column.iloc[: 5 * _MOST_LABELS].nunique() > _MOST_LABELS:
-            continue
-        spellings: dict[str, str] = {}
-        for label in pd.Index(column.unique()).dropna()[:_MOST_LABELS]:
-            plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-            if (first := spellings.setdefault(plain, label)) != label:
-                yield f"Column {name!r} has both {first!r} and {label!r}, which count as different."
-                break
+def _spread(rows: np.ndarray) -> np.ndarray:
+    return rows[:: 1 + len(rows) // _SAMPLE]
+
+
+def _meant_as_numbers(cells: list[str]) -> bool:
+    """Whether any words among these cells are strays, such as "calm", rather than categories."""
+    counts = Counter(cells)
+    words = {cell: count for cell, count in counts.items() if not looks_numeric(cell)}
+    n_words, n_numbers = sum(words.values()), len(counts) - len(words)
+    graded = words and all(n > 1 and re.search(r"\d", word) for word, n in words.items())
+    if graded and len(counts) <= 12:  # 0, 1, 2, 3+
+        return False
+    if len(words) > 10 and 10 * n_words > len(cells):  # serial numbers, some with letters
+        return False
+    return 2 * n_words <= len(cells) or n_numbers >= 5 * len(words)
+
+
+def doubts(column: pd.Series, declared: bool) -> Iterator[str]:
+    """What to tell the user about a column of text, which they may have ``declared`` as such."""
+    sample = pd.Series(_spread(column.to_numpy())).dropna()
+    if not declared and 4 * sum(map(looks_numeric, sample)) > len(sample):
+        yield f"Column {column.name!r} mixes numbers and words, so it was read as categories."
+    if sample.nunique() > _SAMPLE // 4:
+        return  # free text, not labels
+    spellings: dict[str, str] = {}
+    for label in pd.Index(column.unique()).dropna():
+        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if (first := spellings.setdefault(plain, label)) != label:
+            yield f"Column {column.name!r} has both {first!r} and {label!r}; they are kept apart."
+            return
 
 
 def numeric_codes(missing: Iterable[str]) -> list[float]:

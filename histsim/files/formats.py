@@ -1,11 +1,12 @@
 """Every file format becomes delimited UTF-8 text, so that one parser serves them all."""
 
 import csv
-import datetime
 import gzip
 import io
+import json
 import re
-import warnings
+import subprocess
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,9 +14,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import chardet
+
+from histsim.files import workbook
 
 MAX_BYTES = 1_000_000_000  # also after unpacking
 MAX_ROWS = 20_000_000
@@ -74,7 +76,7 @@ def open_sheets(
         text = data.decode(codec).removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
         raise ValueError(f"It cannot be read as {codec} ({error}); pass --encoding.") from None
-    sure = encoding or codec.lower().startswith("utf")
+    sure = encoding or text.isascii() or codec.lower().startswith("utf")
     notes = [] if sure else [f"Read as {codec}; if letters look wrong, pass --encoding."]
     del data
     text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
@@ -132,22 +134,19 @@ def _find_separator(text: str) -> str:
 
 
 def _workbook(data: bytes, name: str | None) -> list[Sheet]:
-    import python_calamine as calamine
-
     try:
         if data.startswith(_ZIP):
             _check_archive(zipfile.ZipFile(io.BytesIO(data)))
-        book = calamine.load_workbook(io.BytesIO(data))
-        names = [s.name for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-        chosen = [n for n in names if name is None or n.strip().lower() == name.strip().lower()]
-        if not chosen:
-            raise ValueError(f"It has no sheet {name!r}, only {', '.join(map(repr, names))}.")
-        # The warning is about merged cells, and the argument that it asks for is new.
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            tables = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in chosen}
-        return [Sheet(_as_csv(rows), name=n) for n, rows in tables.items()]
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-        raise ValueError(f"It is damaged, locked or not a workbook ({error}).") from None
+        program = [sys.executable, "-P", workbook.__file__]
+        sheets = json.loads(
+            subprocess.run(program, input=data, capture_output=True, check=True).stdout
+        )
+    except (subprocess.CalledProcessError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        raise ValueError("It is damaged, protected by a password or not a workbook.") from None
+    chosen = [n for n in sheets if name is None or n.strip().lower() == name.strip().lower()]
+    if name and not chosen:
+        raise ValueError(f"It has no sheet {name!r}, only {', '.join(map(repr, sheets))}.")
+    return [Sheet(sheets[n].encode(), name=n) for n in chosen]
 
 
 def _check_archive(archive: zipfile.ZipFile) -> None:
@@ -173,21 +172,4 @@ def _arff(text: str, notes: list[str]) -> Sheet:
     names = [name for name, _ in relation["attributes"]]
     categories = [name for name, kind in relation["attributes"] if isinstance(kind, list)]
     rows = (["?" if cell is None else cell for cell in row] for row in relation["data"])
-    return Sheet(_as_csv([names, *rows]), text_columns=categories, notes=notes)
-
-
-def _as_csv(rows: list[list[Any]]) -> bytes:
-    # A workbook gives a timestamp at midnight as a bare date.
-    for k in {k for row in rows for k, cell in enumerate(row) if type(cell) is datetime.datetime}:
-        for row in rows:
-            if type(row[k]) is datetime.date:
-                row[k] = f"{row[k]} 00:00:00"
-    buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(map(_plain, row) for row in rows)
-    return buffer.getvalue().encode()
-
-
-def _plain(cell: object) -> object:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")  # a workbook stores the label 3 as 3.0
-    return cell.replace("\r", "").replace("\0", "") if isinstance(cell, str) else cell
+    return Sheet(workbook.as_csv([names, *rows]).encode(), text_columns=categories, notes=notes)

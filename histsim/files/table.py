@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from histsim.files.body import Body
-from histsim.files.cells import MISSING, lookalikes
+from histsim.files.cells import MISSING
 from histsim.files.formats import Sheet, open_sheets
 from histsim.files.header import find_column, find_header, listing, rows_with
 
@@ -62,7 +62,7 @@ def read_table(
     unused = [name for name in body.unnamed if name in table and name not in spelling]
     table = table.drop(columns=[name for name in unused if table[name].isna().all()])
     table = table.rename(columns=spelling)
-    table.attrs["notes"] = [*source.notes, *body.notes, *lookalikes(table)]
+    table.attrs["notes"] = [*source.notes, *body.notes]
     return table
 
 

@@ -171,7 +171,8 @@ def read_groups(
     unit = unit or next((u for u, p in UNITS.items() if abs(readings.period / p - 1) < 1e-3), "")
     scale = comparison.Circular(UNITS.get(unit, readings.period))
     values = readings.positions * (scale.period / readings.period)
-    groups, strata, blocks = (read_labels(table[list(names)]) for names in (by, within, block))
+    groups, strata = read_labels(table[list(by)]), read_labels(table[list(within)])
+    blocks = table.groupby(list(block)).ngroup().to_numpy() if block else None
 
     faults = {f"without {' or '.join(by)}": groups.codes < 0}
     if only:
@@ -179,9 +180,10 @@ def read_groups(
         faults["of other groups"] = ~np.isin(groups.codes, chosen)
     faults[f"with {value} coded {' or '.join(missing)}"] = coded.to_numpy()
     faults[f"without {value}"] = np.isnan(values)
-    for names, found in (within, strata), (block, blocks):
-        if names:
-            faults[f"without {' or '.join(names)}"] = found.codes < 0
+    if within:
+        faults[f"without {' or '.join(within)}"] = strata.codes < 0
+    if blocks is not None:
+        faults[f"without {' or '.join(block)}"] = np.isnan(blocks)
     weights = None
     if weight:
         weights = read_weights(
@@ -191,7 +193,7 @@ def read_groups(
     usable, left_out = _sift(faults)
 
     _check_size(strata.codes[usable], groups.codes[usable], by)
-    split = _split(values, weights, blocks.codes if block else None, usable, strata, groups)
+    split = _split(values, weights, blocks, usable, strata, groups)
     present = {name for named in split.values() for name in named}
     if not only and (emptied := [name for name in groups.names if name not in present]):
         notes.append(f"No row is left for {listing(emptied)}.")

@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from histsim.files.cells import looks_numeric
 from histsim.files.header import column_names, listing
 
+MAX_LABELS = 50_000
 UNITS = {"degrees": 360.0, "hours": 24.0, "minutes": 1440.0, "radians": math.tau}
 
 _POINTS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
@@ -116,10 +118,13 @@ def _from_text(column: pd.Series, period: float | None) -> Readings:
         turns = np.array([_compass_turn(cell) for cell in cells])
         kind, fitting = "compass points", [360, 1, 8, 16, 400, math.tau]
     if (unread := np.isnan(turns)).any():
+        if unread.all():  # then the words are at fault, rather than any numbers among them
+            kind = "numbers, compass points or clock times"
+            words = np.array([not looks_numeric(cell) for cell in cells])
+            unread = words if words.any() else unread
         row = column.index[np.argmax(codes == np.argmax(unread))]
-        expected = "numbers, compass points or clock times" if unread.all() else kind
         raise ValueError(
-            f"Column {column.name!r} should hold {expected}, but has {listing(list(cells[unread]))}"
+            f"Column {column.name!r} should hold {kind}, but has {listing(list(cells[unread]))}"
             f" (first in row {row}). Pass --missing for each that means no reading."
         )
     period = period or fitting[0]
@@ -165,6 +170,10 @@ def read_labels(columns: pd.DataFrame) -> Labels:
     numbers, names = np.zeros(len(columns), dtype=np.int64), [""]
     for position, (_, column) in enumerate(columns.items()):
         codes, cells = pd.factorize(column.to_numpy())
+        if len(cells) > MAX_LABELS:
+            raise ValueError(
+                f"Column {column.name!r} has {len(cells):,} labels; the limit is {MAX_LABELS:,}."
+            )
         tidy = [re.sub(r"^(-?\d+)[.,]0+$", r"\1", cell) for cell in cells]  # 3.0 is the label 3
         ordered = sorted(set(tidy), key=_reading_order)
         ranks = np.append(pd.Index(ordered).get_indexer(tidy), -1)[codes]
