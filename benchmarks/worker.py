@@ -1,6 +1,7 @@
 """Time one side of one job, in a process of its own: worker.py JOB PEER|histsim RESULTS."""
 
 import ctypes
+import os
 import pickle
 import re
 import sys
@@ -32,6 +33,11 @@ def run_watching_memory(call):
     return answer, seconds, getattr(call, "peak", peak)
 
 
+def compiled_kernels():
+    folder = os.environ.get("NUMBA_CACHE_DIR")
+    return folder and set(Path(folder).rglob("*.nbc"))
+
+
 def measure(prepare, arguments, warm_up):
     """The best time of as many runs as fit, and of at least two unless one takes over 2 s."""
     start = perf_counter()
@@ -39,7 +45,10 @@ def measure(prepare, arguments, warm_up):
     if warm_up:
         call()
     first = perf_counter() - start
+    known = compiled_kernels()
     answer, seconds, peak = run_watching_memory(call)
+    if compiled_kernels() != known:  # this case needed a kernel that the first did not
+        answer, seconds, peak = run_watching_memory(call)
     best = seconds
     deadline = perf_counter() + SECONDS_PER_CASE
     while seconds < 2 and perf_counter() < deadline:
