@@ -1,0 +1,82 @@
+"""What the two rule classifiers share: reading tables, and showing their rules."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from histsim.columns import Columns, encode_target, fit_columns
+from histsim.comparison import Circular
+from histsim.rules.conditions import Rule
+
+MAX_SCORES = 200_000_000  # training rows x classes
+
+
+class BaseRuleClassifier(ClassifierMixin, BaseEstimator):
+    """Once fitted, it prints as its rules."""
+
+    circular: Any
+    columns_: Columns
+
+    def export_text(self) -> str:
+        """The rules in words, one to a line."""
+        check_is_fitted(self)
+        return "\n".join(map(str, self._all_rules()))
+
+    def export_frame(self) -> pd.DataFrame:
+        """A row per rule: its conditions in words, its support, and its weight for each class."""
+        check_is_fitted(self)
+        return pd.DataFrame(
+            {"rule": rule.premise, "support": rule.support}
+            | {f"weight {label}": weight for label, weight in rule.weights.items()}
+            for rule in self._all_rules()
+        )
+
+    def __str__(self) -> str:
+        return self.export_text() if hasattr(self, "classes_") else repr(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _all_rules(self) -> list[Rule]:
+        raise NotImplementedError
+
+    def _read_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, list[float | None]]:
+        """The table as numbers, each row's class from 0, and each column's period."""
+        matrix = fit_columns(self, X, ignore_identifiers=True)
+        classes, codes = encode_target(y, len(matrix))
+        if len(codes) * len(classes) > MAX_SCORES:
+            raise ValueError(
+                f"{len(codes):,} rows times {len(classes):,} classes is past the limit of "
+                f"{MAX_SCORES:,}; learn from a sample of the rows"
+            )
+        periods = _periods(self.circular, self.columns_)
+        self.classes_ = classes
+        return matrix, codes, periods
+
+    def _read(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return np.asfortranarray(self.columns_.encode(X, owner=type(self).__name__))
+
+
+def _periods(circular: Any, columns: Columns) -> list[float | None]:
+    """Each column's period, from a mapping of names or positions to periods or circular scales."""
+    periods: list[float | None] = [None] * len(columns.names)
+    if circular is not None and not hasattr(circular, "items"):
+        raise ValueError('circular must map columns to their periods, such as {"hour": 24}')
+    for column, scale in (circular or {}).items():
+        if str(column) in columns.names:
+            j = columns.names.index(str(column))
+        elif isinstance(column, int | np.integer) and 0 <= column < len(periods):
+            j = int(column)
+        else:
+            raise ValueError(f"circular names {column!r}, which is not a column of X")
+        if columns.categories[j] is not None:
+            raise ValueError(f"column {columns.names[j]!r} holds text, so it cannot be circular")
+        periods[j] = float((scale if isinstance(scale, Circular) else Circular(scale)).period)
+    return periods

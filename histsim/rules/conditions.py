@@ -1,0 +1,137 @@
+"""Rules as people read them: conditions on named columns, and a weight for each class."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from histsim.columns import Columns, format_number, interval_label
+from histsim.comparison import Circular
+
+_SHOWN_WEIGHTS = 4
+
+
+@dataclass(frozen=True)
+class Interval:
+    """``low <= value < high``. With a ``period`` it is an arc, which crosses zero if low > high.
+
+    A missing value passes only if ``missing`` is set.
+
+    >>> print(Interval("hour", 22, 4, period=24))
+    hour in [22, 4)
+    >>> print(Interval("age", high=30, missing=True))
+    (age < 30 or missing)
+    """
+
+    column: str
+    low: float = -np.inf
+    high: float = np.inf
+    missing: bool = False
+    period: float | None = None
+
+    def holds(self, values: np.ndarray, categories: Any = None) -> np.ndarray:
+        """Which values of the encoded column pass."""
+        values = wrapped(values, self.period)
+        above, below = values >= self.low, values < self.high
+        inside = above | below if self.low > self.high else above & below
+        return inside | np.isnan(values) if self.missing else inside
+
+    def __str__(self) -> str:
+        if self.low == self.high:
+            return f"{self.column} is missing"
+        label = interval_label(self.low, self.high).replace("[", "in [")
+        return _or_missing(f"{self.column} {label.replace('any', 'is known')}", self.missing)
+
+
+@dataclass(frozen=True)
+class Categories:
+    """The value is one of ``values`` or, if ``negated``, any other, even one new to the model.
+
+    >>> print(Categories("colour", ("blue", "red"), negated=True))
+    colour not in {blue, red}
+    """
+
+    column: str
+    values: tuple[str, ...]
+    negated: bool = False
+    missing: bool = False
+
+    def holds(self, values: np.ndarray, categories: Any) -> np.ndarray:
+        """Which codes of the encoded column pass; ``categories`` names the codes."""
+        wanted = set(self.values)
+        listed = np.isin(values, [code for code, name in enumerate(categories) if name in wanted])
+        return np.where(np.isnan(values), self.missing, listed != self.negated)
+
+    def __str__(self) -> str:
+        if not self.values:
+            return f"{self.column} is {'known' if self.negated else 'missing'}"
+        if len(self.values) == 1:
+            test = f"{'is not' if self.negated else 'is'} {self.values[0]}"
+        else:
+            test = f"{'not in' if self.negated else 'in'} {{{', '.join(self.values)}}}"
+        return _or_missing(f"{self.column} {test}", self.missing)
+
+
+Condition = Interval | Categories
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Where every condition holds, add ``weights`` to the classes' scores.
+
+    ``support`` counts the training rows on which they all held.
+
+    >>> print(Rule((Interval("age", low=60),), {"ill": 1.5, "well": 0.0}, support=40))
+    if age >= 60 then ill +1.5 (40 rows)
+    """
+
+    conditions: tuple[Condition, ...]
+    weights: dict[Any, float]
+    support: int
+
+    @property
+    def label(self) -> Any:
+        """The class that the rule favours most."""
+        return max(self.weights, key=self.weights.__getitem__)
+
+    @property
+    def weight(self) -> float:
+        """The gap that the rule opens between its most and its least favoured class."""
+        return round(max(self.weights.values()) - min(self.weights.values()), 10)
+
+    @property
+    def premise(self) -> str:
+        """The conditions in words."""
+        return " and ".join(map(str, self.conditions)) or "always"
+
+    @property
+    def vote(self) -> str:
+        """The weights in words: the largest few, if there are many classes."""
+        cast = [(label, weight) for label, weight in self.weights.items() if weight]
+        largest = sorted(cast, key=lambda item: -abs(item[1]))[:_SHOWN_WEIGHTS]
+        words = [
+            f"{label} {'+' * (weight > 0)}{format_number(weight)}"
+            for label, weight in sorted(largest, key=lambda item: -item[1])
+        ]
+        return ", ".join(words + ["..."] * (len(cast) > len(largest))) or "no vote"
+
+    def holds(self, matrix: np.ndarray, columns: Columns) -> np.ndarray:
+        """Which rows of an encoded table meet every condition."""
+        inside = np.ones(len(matrix), bool)
+        for condition in self.conditions:
+            j = columns.names.index(condition.column)
+            inside &= condition.holds(matrix[:, j], columns.categories[j])
+        return inside
+
+    def __str__(self) -> str:
+        opening = f"if {self.premise} then" if self.conditions else "always"
+        return f"{opening} {self.vote} ({self.support:,} row{'s' * (self.support != 1)})"
+
+
+def wrapped(values: np.ndarray, period: float | None) -> np.ndarray:
+    """A circular column's values within [0, period), and any other column's as they are."""
+    return values if period is None else Circular(period).wrap(values)
+
+
+def _or_missing(test: str, missing: bool) -> str:
+    return f"({test} or missing)" if missing else test

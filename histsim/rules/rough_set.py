@@ -1,0 +1,161 @@
+"""The cuts paper's pipeline as a classifier: discretize, reduce, and keep a rule per row."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone
+
+from histsim.cuts.discretizers import MDDiscretizer
+from histsim.rules.base import BaseRuleClassifier
+from histsim.rules.bins import CategoryBins, NumberBins
+from histsim.rules.conditions import Rule, wrapped
+from histsim.rules.reducts import reduct
+from histsim.rules.similar import MISSING, most_similar_supports
+from histsim.rules.table import UNMATCHED, RuleTable
+
+
+class RoughSetClassifier(BaseRuleClassifier):
+    """One rule for each distinct row of the discretized table, on the columns of a reduct.
+
+    A row that no rule matches is decided by the summed supports of the most similar rules.
+    Similarity is the mean over the reduct's columns of the ordinal similarity of intervals, the
+    nominal one of categories, or the modulo one of a circular column's intervals.
+
+    Parameters
+    ----------
+    discretizer : one of histsim's, or any estimator that learns ``cuts_`` or ``bin_edges_``.
+        None means ``MDDiscretizer()``.
+    tolerance : above 0 gives an approximate reduct; see ``histsim.reduct``.
+    abstain : for a row that no rule matches, predict None and give NaN as its probabilities.
+    circular : maps columns (names or positions) to periods, such as ``{"hour": 24}``.
+
+    Attributes
+    ----------
+    reduct_ : the positions of the columns that the rules test.
+    rules_ : a list of ``Rule``, the commonest first; weights are training rows per class.
+    n_rules_, n_conditions_ : the model's size.
+
+    Examples
+    --------
+    >>> model = RoughSetClassifier().fit([[1, 7], [2, 7], [5, 7]], ["low", "low", "high"])
+    >>> print(model)
+    if x0 < 3.5 then low +2 (2 rows)
+    if x0 >= 3.5 then high +1 (1 row)
+
+    References
+    ----------
+    Pawlak (1982), doi:10.1007/BF01001956; Luukka and Collan (2017), equations 3 to 5,
+    doi:10.2991/ijcis.2017.10.1.1.
+    """
+
+    def __init__(
+        self,
+        discretizer: Any = None,
+        *,
+        tolerance: float = 0.0,
+        abstain: bool = False,
+        circular: Any = None,
+    ) -> None:
+        self.discretizer = discretizer
+        self.tolerance = tolerance
+        self.abstain = abstain
+        self.circular = circular
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn the cuts, the reduct and the rules from a table X and its classes y."""
+        matrix, y, periods = self._read_training(X, y)
+        names, categories = self.columns_.names, self.columns_.categories
+        cuts = self._find_cuts(matrix, y, periods)
+        self._bins = [
+            NumberBins(names[j], cuts.get(j, np.empty(0)), periods[j])
+            if known is None
+            else CategoryBins(names[j], known, np.arange(len(known)))
+            for j, known in enumerate(categories)
+        ]
+        codes = self._codes(matrix, range(len(names)))
+        self.reduct_ = reduct(codes, y, self.tolerance)
+        self.table_ = RuleTable.induce(codes[:, self.reduct_], y)
+        self.n_rules_ = len(self.table_)
+        self.n_conditions_ = self.table_.conditions.size
+        return self
+
+    @property
+    def rules_(self) -> list[Rule]:
+        """Put into words on request, since there may be about as many rules as rows."""
+        tests = []
+        for j, codes in zip(self.reduct_, self.table_.conditions.T, strict=True):
+            bins = self._bins[j]
+            accepts = np.append(np.arange(bins.size), MISSING)
+            tests.append({code: bins.condition(accepts == code) for code in set(codes.tolist())})
+        labels = self.classes_.tolist()
+        rules = [
+            Rule(
+                tuple(test[code] for test, code in zip(tests, codes, strict=True)),
+                dict(zip(labels, supports, strict=True)),
+                sum(supports),
+            )
+            for codes, supports in zip(
+                self.table_.conditions.tolist(), self.table_.supports.tolist(), strict=True
+            )
+        ]
+        return sorted(rules, key=lambda rule: -rule.support)
+
+    def covers(self, X: Any) -> np.ndarray:
+        """Whether a rule matches each row exactly."""
+        codes = self._codes(self._read(X), self.reduct_)
+        return self.table_.match(codes) != UNMATCHED
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each class's share of the training rows behind the deciding rules (rows x classes)."""
+        codes = self._codes(self._read(X), self.reduct_)
+        rule = self.table_.match(codes)
+        supports, unmatched = self.table_.supports[rule].astype(float), rule == UNMATCHED
+        if self.abstain:
+            supports[unmatched] = np.nan
+        elif unmatched.any():
+            scales = np.array([(self._bins[j].kind, self._bins[j].size) for j in self.reduct_])
+            supports[unmatched] = most_similar_supports(self.table_, codes[unmatched], scales)
+        return supports / supports.sum(axis=1, keepdims=True)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's best supported class."""
+        shares = self.predict_proba(X)
+        labels = self.classes_[shares.argmax(axis=1)]
+        return np.where(np.isnan(shares[:, 0]), np.array(None), labels) if self.abstain else labels
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows predicted correctly; an abstention counts as wrong."""
+        predicted, actual = self.predict(X), np.ravel(y)
+        if len(actual) != len(predicted):
+            raise ValueError(f"X has {len(predicted)} rows but y has {len(actual)}")
+        return float(np.average(predicted == actual, weights=sample_weight))
+
+    def _all_rules(self) -> list[Rule]:
+        return self.rules_
+
+    def _find_cuts(
+        self, matrix: np.ndarray, y: np.ndarray, periods: list[float | None]
+    ) -> dict[int, np.ndarray]:
+        numeric = [
+            j
+            for j, known in enumerate(self.columns_.categories)
+            if known is None and not np.isnan(matrix[:, j]).all()
+        ]
+        if not numeric:
+            return {}
+        discretizer = MDDiscretizer() if self.discretizer is None else clone(self.discretizer)
+        discretizer.fit(np.array([wrapped(matrix[:, j], periods[j]) for j in numeric]).T, y)
+        if hasattr(discretizer, "cuts_"):
+            return dict(zip(numeric, map(np.asarray, discretizer.cuts_), strict=True))
+        if hasattr(discretizer, "bin_edges_"):
+            return {j: e[1:-1] for j, e in zip(numeric, discretizer.bin_edges_, strict=True)}
+        raise ValueError(f"the discretizer must learn cuts_ or bin_edges_; {discretizer} does not")
+
+    def _codes(self, matrix: np.ndarray, columns: Any) -> np.ndarray:
+        """Interval and category numbers. A new category gets a number that no rule holds."""
+        codes = np.empty((len(matrix), len(columns)), np.int32, order="F")
+        for place, j in enumerate(columns):
+            values, bins = matrix[:, j], self._bins[j]
+            known = bins.encode(values) if isinstance(bins, NumberBins) else values
+            codes[:, place] = np.where(np.isnan(values), MISSING, known)
+        return codes
