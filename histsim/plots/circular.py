@@ -146,7 +146,7 @@ def similarity_matrix(similarities: ArrayLike, *, ax: Axes | None = None) -> Fig
 
     side = np.clip(2.5 + 0.16 * size, 3.6, 10)
     ax = ax or Figure(figsize=(side + 0.8, side)).add_subplot()
-    image = ax.imshow(values, interpolation="none")
+    image = ax.imshow(values, interpolation="nearest")
     names = [short(name) for name in table.index[order]] if size <= MAX_LABELS else []
     ax.set_xticks(range(len(names)), names, rotation=90 if sum(map(len, names)) > 24 else 0)
     ax.set_yticks(range(len(names)), names)
