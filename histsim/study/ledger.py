@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -40,6 +41,7 @@ class Finding:
     tried: str = ""  # what was tried, should the number differ with no cause shown
 
 
+@cache
 def published(paper: str) -> pd.Series:
     """A paper's numbers by item, row and column, as text that keeps the printed precision."""
     return read(DATA / "published" / f"{paper}.csv").set_index(KEY).published
@@ -55,7 +57,7 @@ def agrees(value: float, printed: str) -> bool:
     >>> agrees(0.9625, "0.963"), agrees(0.9624, "0.963"), agrees(98.52, "98")
     (True, False, False)
     """
-    if not math.isfinite(value):
+    if not (math.isfinite(value) and Decimal(printed).is_finite()):
         return False
     # Twelve digits undo binary noise, which would decide a tie such as 0.9625.
     return Decimal(f"{value:.12g}").quantize(Decimal(printed), ROUND_HALF_UP) == Decimal(printed)
@@ -103,6 +105,18 @@ def side_by_side(rows: pd.DataFrame, item: str) -> pd.DataFrame:
     shown = rows[rows.item == item].set_index(["row", "column"]).rename_axis([None, None])
     shown = shown[["published", "as_described", "reproduced", "verdict"]]
     return shown.rename(columns={"as_described": "as described"})
+
+
+def grid(rows: pd.DataFrame, item: str, columns: str = "") -> pd.DataFrame:
+    """A wide table in its printed shape; ``columns`` keeps those whose names match it.
+
+    A cell holds the published value, ours, and the verdict.
+    """
+    shown = rows[(rows.item == item) & rows.column.str.contains(columns)]
+    ours = shown.reproduced.map(lambda value: f"{float(value):.4g}" if value else "–")
+    cells = shown.assign(cell=shown.published + " | " + ours + " " + shown.verdict)
+    wide = cells.pivot(index="row", columns="column", values="cell")
+    return wide.loc[shown.row.unique(), shown.column.unique()].rename_axis(index=None, columns=None)
 
 
 def totals(rows: pd.DataFrame) -> pd.DataFrame:

@@ -51,8 +51,8 @@ def parse(key: str, text: str, default: Any) -> Any:
     >>> parse("bins", "4, 8", [2]), parse("target", "007", ""), parse("k", "1.5", 1.2)
     ([4, 8], '007', 1.5)
     """
-    if key == "file" and text:
-        if not Path(text).is_file():
+    if key in ("file", "resume") and text:
+        if key == "file" and not Path(text).is_file():
             raise ValueError(f"There is no file {text!r}.")
         return str(Path(text).resolve())  # the notebook runs in another folder
     try:

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from histsim.cuts.md import md_cuts
+from histsim.rules.table import Codes
 from histsim.study.pipeline import Cuts, Outcome, intervals
 from histsim.study.rosetta.entropy import slipped_entropy_cuts
 from histsim.study.rosetta.split import training_rows
@@ -25,6 +26,7 @@ class Run(Outcome):
 
     table: StoredTable
     stored_cuts: Cuts  # in the stored integers' unit
+    codes: Codes  # the discretized table
     train_rows: NDArray[np.intp]
 
     @property
@@ -50,7 +52,7 @@ def run(table: pd.DataFrame, method: str = "md", seed: int = 1) -> Run:
     cuts = find_cuts(np.where(stored.numeric, stored.values, np.nan), stored.y, method)
     codes = intervals(stored.values, cuts, keep_raw=[True] * len(cuts))
     outcome = Outcome.of(codes, stored.y, train)
-    return Run(outcome.reduct, outcome.rules, outcome.confusion, stored, cuts, train)
+    return Run(outcome.reduct, outcome.rules, outcome.confusion, stored, cuts, codes, train)
 
 
 def find_cuts(values: NDArray[np.float64], y: NDArray[np.intp], method: str) -> Cuts:
