@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import math
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -103,15 +102,18 @@ def compare(
         _report(groups, pairs)
 
 
-def _track(pairs: list[Any]) -> Iterator[Any]:
-    hidden = not sys.stderr.isatty() or len(pairs) < 10
-    with click.progressbar(pairs, label="Comparing", file=sys.stderr, hidden=hidden) as bar:
-        yield from bar
+def _track(pairs: list[Any]) -> Iterable[Any]:
+    if not sys.stderr.isatty():
+        return pairs
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(pairs, "Comparing", console=Console(stderr=True), transient=True)
 
 
 def _report(groups: Groups, pairs: pd.DataFrame) -> None:
     period = groups.scale.period
-    length = f"{{:.{max(2, 3 - math.floor(math.log10(period)) - (period >= 10))}f}}"
+    length = f"{{:.{2 if period >= 10 else 4}f}}"
     formats = {"distance": length, "noise": length, "mpac": "{:.4f}", "p": "{:.2g}"}
     formats |= {"p_holm": "{:.2g}", "n_a": "{:,}", "n_b": "{:,}", "blocks": "{:,}"}
     shown = {name: pairs[name].map(formats[name].format) for name in formats if name in pairs}

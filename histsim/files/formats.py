@@ -79,7 +79,9 @@ def open_sheets(
     sure = encoding or text.isascii() or codec.lower().startswith("utf")
     notes = [] if sure else [f"Read as {codec}; if letters look wrong, pass --encoding."]
     del data
-    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\0", "")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     check_limit(text.count("\n"), MAX_ROWS, "rows")
     if re.search(r"^[ \t]*@relation\s", text[:100_000], re.IGNORECASE | re.MULTILINE):
         return [_arff(text, notes)]

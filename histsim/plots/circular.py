@@ -147,12 +147,12 @@ def similarity_matrix(similarities: ArrayLike, *, ax: Axes | None = None) -> Fig
     side = np.clip(2.5 + 0.16 * size, 3.6, 10)
     ax = ax or Figure(figsize=(side + 0.8, side)).add_subplot()
     image = ax.imshow(values, interpolation="nearest")
-    names = [short(name) for name in table.index[order]] if size <= MAX_LABELS else []
+    names = [short(name, 18) for name in table.index[order]] if size <= MAX_LABELS else []
     ax.set_xticks(range(len(names)), names, rotation=90 if sum(map(len, names)) > 24 else 0)
     ax.set_yticks(range(len(names)), names)
     ax.spines[:].set_visible(False)
     ax.figure.colorbar(image, ax=ax, label="similarity (MPAC)", shrink=0.7)
-    if size <= 6:
+    if size <= 4:
         for (row, column), value in np.ndenumerate(values):
             ink = "black" if 2 * value > values.min() + values.max() else "white"
             ax.text(column, row, f"{value:.3f}", ha="center", va="center", color=ink, size=8)

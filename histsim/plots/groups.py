@@ -68,6 +68,7 @@ def _strata(groups: Groups, histograms: dict[str, pd.DataFrame], pairs: pd.DataF
             square = _square(pairs[pairs[groups.within] == stratum], list(rows.index))
             ax = figure.add_subplot(down, across, place + 1, title=titles[place])
             similarity_matrix(square, ax=ax)
+            ax.images[0].set_clim(pairs["mpac"].min(), 1)  # one scale for all panels
         return figure
     tables = [rows.reindex(labels, fill_value=0) for rows in histograms.values()]
     _rose_grid(figure, list(zip(titles, tables, strict=True)), groups.scale.period, across)
