@@ -71,8 +71,8 @@ class Columns:
                 f"{len(self.names)} features as input"
             )
         numeric = all(known is None for known in self.categories) and not self.ignored
-        if numeric and all(dtype == np.float64 for dtype in frame.dtypes):
-            matrix = frame.to_numpy()
+        if numeric and all(isinstance(d, np.dtype) and d.kind in "iuf" for d in frame.dtypes):
+            matrix = frame.to_numpy(np.float64)
         else:
             matrix = np.full(frame.shape, np.nan, order="F")
             for j, (_, column) in enumerate(frame.items()):
@@ -292,6 +292,9 @@ def _numbers(column: pd.Series, name: str) -> np.ndarray:
 
 def _is_identifier(column: pd.Series, name: str, categories: tuple[str, ...] | None) -> bool:
     """Whether the values were handed out to the rows, and not measured on them."""
+    start = column.to_numpy()[:200]
+    if categories is None and len(pd.unique(start)) < pd.notna(start).sum() / 4:
+        return False  # spares most columns a sort
     n = int(column.count())
     if categories is not None:
         return len(categories) == n > 3 or len(categories) > max(_MANY, 0.9 * n)

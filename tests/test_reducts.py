@@ -81,6 +81,14 @@ def test_an_identifier_is_not_the_reduct(identifier):
     assert hs.reduct(table, y) == hs.core(table, y) == [1, 2]
 
 
+def test_the_codes_of_categories_do_not_matter():
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, [2, 3, 40, 40, 300, 5], (2000, 6)), rng.integers(0, 4, 2000)
+    found = hs.reduct(X % 256, y)
+    assert hs.reduct(-0.5 * (X % 256), y) == found
+    assert class_sets(X % 256, y, found) == class_sets(X % 256, y, range(6))
+
+
 def test_bad_arguments():
     with pytest.raises(ValueError, match="tolerance"):
         hs.reduct([[0]], [0], tolerance=1)

@@ -6,6 +6,7 @@ is the part of a block that has one label.
 """
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from histsim.cuts.candidates import boundaries, labelled_table, midpoints, sort_column
@@ -30,7 +31,8 @@ def md_cuts(X: ArrayLike, y: ArrayLike) -> list[np.ndarray]:
     >>> [cuts.tolist() for cuts in md_cuts([[1, 1], [1, 2], [3, 1], [3, 2]], [0, 0, 0, 1])]
     [[2.0], [1.5]]
 
-    Reference: H. S. Nguyen (2006), Approximate Boolean reasoning, doi:10.1007/11847465_16.
+    Reference: H. S. Nguyen (2006), Approximate Boolean reasoning: foundations and applications
+    in data mining.
     """
     X, y = labelled_table(X, y)
     if not X.shape[1]:
@@ -43,19 +45,22 @@ def md_cuts(X: ArrayLike, y: ArrayLike) -> list[np.ndarray]:
     ]
 
 
-def label_by_class_sets(y: np.ndarray, rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Class codes in which ``rows``, whose ``groups`` mix classes, get a code per set of them."""
-    n_labels = int(y.max()) + 1
-    of_group = np.full(len(y), n_labels)  # the empty set
-    classes = y[rows]
+def label_by_class_sets(y: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each group of rows, one of its rows, and a code for its set of classes."""
+    leaders = np.empty(group.max() + 1, np.intp)
+    leaders[group] = np.arange(len(y))
+    labels, n_labels = y[leaders].astype(np.int64), int(y.max()) + 1
+    mixed = np.zeros(len(leaders), bool)
+    mixed[group[y != labels[group]]] = True
+    labels[mixed] = n_labels  # the empty set, which gains the group's classes one by one
+    held = pd.unique((group * np.int64(n_labels) + y)[mixed[group]])
+    groups, classes = np.divmod(held, n_labels)
     for code in np.unique(classes):
         gaining = groups[classes == code]
-        before, change = np.unique(of_group[gaining], return_inverse=True)
-        of_group[gaining] = n_labels + 1 + change
+        before, change = np.unique(labels[gaining], return_inverse=True)
+        labels[gaining] = n_labels + 1 + change
         n_labels += len(before)
-    labels = y.astype(np.int32)
-    labels[rows] = of_group[groups]
-    return labels
+    return leaders, labels
 
 
 def _sort_columns(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -79,12 +84,10 @@ def _regions(rows: np.ndarray, ranks: np.ndarray, y: np.ndarray) -> tuple[np.nda
     for in_order, rank in zip(rows, ranks, strict=True):
         if count < len(y):
             count = _split(region, count, in_order, rank)
-    leader = np.empty(count, np.intp)
-    leader[region] = np.arange(len(y))
+    leaders, labels = label_by_class_sets(y, region)
     weight = np.zeros(len(y), np.int32)
-    weight[leader] = np.bincount(region)
-    mixed = np.flatnonzero(np.isin(region, region[y != y[leader][region]], kind="table"))
-    return label_by_class_sets(y, mixed, region[mixed]), weight
+    weight[leaders] = np.bincount(region)
+    return labels[region], weight
 
 
 def _choose(
@@ -193,11 +196,11 @@ def _sweep(
         pairs += w * np.int64(block_lead[b] - cell_lead[c])
         block_lead[b] -= 2 * w
         cell_lead[c] -= 2 * w
-        if i + 1 < known and ranks[i] == ranks[i + 1]:
-            continue
-        if pairs > best:
-            best, position = pairs, ranks[i]
-        elif pairs == 0 and best:
+        # A product, since a branch on the candidates would be mispredicted at every third row.
+        score = pairs * (ranks[i] != ranks[min(i + 1, known - 1)])
+        if score > best:
+            best, position = score, ranks[i]
+        if pairs == 0 and best:
             scores[n_stretches], positions[n_stretches] = best, position
             top, best, n_stretches = max(top, best), 0, n_stretches + 1
     return top, scores[:n_stretches], positions[:n_stretches]

@@ -1,0 +1,164 @@
+"""Rows grouped by their codes in some columns, and how far the groups still mix labels."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from histsim.jit import kernel
+
+_ROW, _BLOCK, _LABEL, _WEIGHT = range(4)
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The blocks of a table that still mix labels.
+
+    ``codes`` is the table, with column ``j`` under ``sizes[j]``. ``members`` has a line of (row,
+    block, label, weight) for each row in those blocks, ordered by block and then by label.
+    """
+
+    codes: np.ndarray
+    sizes: np.ndarray
+    members: np.ndarray
+
+    @classmethod
+    def whole(
+        cls,
+        codes: np.ndarray,
+        sizes: np.ndarray,
+        rows: np.ndarray,
+        labels: np.ndarray,
+        weights: np.ndarray,
+    ) -> "Partition":
+        """All of ``rows`` in one block."""
+        order = np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")
+        members = np.zeros((len(rows), 4), np.uint32)
+        for field, values in ((_ROW, rows), (_LABEL, labels), (_WEIGHT, weights)):
+            members[:, field] = values[order]
+        return cls(codes, sizes, members if labels.min() < labels.max() else members[:0])
+
+    def split(self, columns: Sequence[int]) -> "Partition":
+        """The partition after parting rows that differ in any of ``columns``."""
+        members = self.members
+        for batch, n_keys in _batches(self.sizes, columns, most_keys=len(members)):
+            keys = _keys(self.codes, self.sizes, members[:, _ROW].copy(), batch)
+            members = _split(members, keys, n_keys)
+        return replace(self, members=members)
+
+    def impurities(self, columns: Sequence[int]) -> np.ndarray:
+        """The Gini impurity, summed over rows, that a split by each of ``columns`` would leave."""
+        return _impurities(self.codes, self.sizes, np.array(columns, np.uint32), self.members)
+
+    def impurity(self) -> float:
+        constant = np.zeros((len(self.codes), 1), self.codes.dtype)
+        return Partition(constant, np.ones(1, np.int64), self.members).impurities([0])[0]
+
+    def exceeds(self, impurity: float) -> bool:
+        return self.impurity() > impurity if impurity else len(self.members) > 0
+
+
+def _batches(
+    sizes: np.ndarray, columns: Sequence[int], most_keys: int
+) -> Iterator[tuple[np.ndarray, int]]:
+    """Runs of columns whose codes combine into few enough keys, each with that number."""
+    batch: list[int] = []
+    n_keys = 1
+    for column in columns:
+        if batch and n_keys * int(sizes[column]) > most_keys:
+            yield np.array(batch, np.uint32), n_keys
+            batch, n_keys = [], 1
+        batch.append(column)
+        n_keys *= int(sizes[column])
+    if batch:
+        yield np.array(batch, np.uint32), n_keys
+
+
+@kernel()
+def column_sizes(codes: np.ndarray) -> np.ndarray:
+    """One more than each column's highest code; NumPy is slow to reduce short rows."""
+    sizes = np.zeros(codes.shape[1], np.int64)
+    for row in range(len(codes)):
+        for column in range(len(sizes)):
+            sizes[column] = max(sizes[column], codes[row, column] + 1)
+    return sizes
+
+
+@kernel()
+def _keys(codes: np.ndarray, sizes: np.ndarray, rows: np.ndarray, batch: np.ndarray) -> np.ndarray:
+    """Each row's codes in the batch of columns, as the digits of one number."""
+    keys = np.empty(len(rows), np.int64)
+    for i, row in enumerate(rows):
+        key = 0
+        for column in batch:
+            key = key * sizes[column] + codes[row, column]
+        keys[i] = key
+    return keys
+
+
+@kernel()
+def _split(members: np.ndarray, keys: np.ndarray, n_keys: int) -> np.ndarray:
+    """Split the blocks by key with a stable counting sort, and drop those that become pure."""
+    n = len(members)
+    place, order = np.zeros(n_keys + 1, np.uint32), np.empty(n, np.uint32)
+    for key in keys:
+        place[key + 1] += 1
+    for key in range(n_keys):
+        place[key + 1] += place[key]
+    for i, key in enumerate(keys):
+        order[place[key]] = i
+        place[key] += 1
+    result = np.empty((n, 4), np.uint32)
+    kept = start = 0  # a block is numbered by where it starts
+    for k in range(n):
+        i = order[k]
+        for field in range(4):
+            result[kept, field] = members[i, field]
+        result[kept, _BLOCK] = start
+        after = order[min(k + 1, n - 1)]
+        ends = (members[after, _BLOCK] != members[i, _BLOCK]) | (keys[after] != keys[i])
+        ends |= k == n - 1
+        kept = start if ends & (result[start, _LABEL] == members[i, _LABEL]) else kept + 1
+        start = kept if ends else start
+    return result[:kept]
+
+
+@kernel()
+def _impurities(
+    codes: np.ndarray, sizes: np.ndarray, columns: np.ndarray, members: np.ndarray
+) -> np.ndarray:
+    """Sum n - (the squares of the labels' counts) / n over the parts of each block, by column.
+
+    Each column has a slot per code. Counts gather over a run of one label, and are then folded
+    into the block's, by visiting the run's rows or the column's codes, whichever are fewer.
+    """
+    first = np.zeros(len(columns) + 1, np.uint32)
+    for j, column in enumerate(columns):
+        first[j + 1] = first[j] + sizes[column]
+    count, n, squares = np.zeros(first[-1]), np.zeros(first[-1]), np.zeros(first[-1])
+    totals, run, block = np.zeros(len(columns)), 0, 0
+    for stop in range(1, len(members) + 1):
+        row, weight = members[stop - 1, _ROW], members[stop - 1, _WEIGHT]
+        for j, column in enumerate(columns):
+            count[first[j] + codes[row, column]] += weight
+        block_ends = stop == len(members) or members[stop, _BLOCK] != members[block, _BLOCK]
+        if block_ends or members[stop, _LABEL] != members[run, _LABEL]:
+            for j, column in enumerate(columns):
+                by_row = stop - run < sizes[column]
+                for k in range(min(stop - run, sizes[column])):
+                    code = codes[members[run + k, _ROW], column] if by_row else k
+                    slot = np.uint32(first[j] + code)
+                    n[slot] += count[slot]
+                    squares[slot] += count[slot] ** 2
+                    count[slot] = 0
+            run = stop
+        if block_ends:
+            for j, column in enumerate(columns):
+                by_row = stop - block < sizes[column]
+                for k in range(min(stop - block, sizes[column])):
+                    code = codes[members[block + k, _ROW], column] if by_row else k
+                    slot = np.uint32(first[j] + code)
+                    totals[j] += (n[slot] ** 2 - squares[slot]) / max(n[slot], 1.0)
+                    n[slot] = squares[slot] = 0
+            block = stop
+    return totals
