@@ -45,6 +45,15 @@ def test_rows_move_with_their_weights(scale, n_a, weights):
     assert_samples_from(result, exact)
 
 
+def test_many_distinct_values_in_weighted_blocks():
+    rng = np.random.default_rng(0)
+    values, weights, labels = rng.uniform(0, 24, 30), rng.random(30), np.arange(30) // 3
+    splits = (np.isin(labels, chosen) for chosen in combinations(range(10), 2))
+    exact = [split_distance(values, weights, in_a, CLOCK) for in_a in splits]
+    options = {"a_weights": weights[:6], "b_weights": weights[6:], "blocks": np.split(labels, [6])}
+    assert_samples_from(hs.permutation_test(values[:6], values[6:], CLOCK, **options, rng=0), exact)
+
+
 def test_two_tied_values_give_fishers_exact_test():
     a, b = [0] * 60 + [6] * 40, [0] * 46 + [6] * 54
     result = hs.permutation_test(a, b, CLOCK, n_resamples=99_999, rng=0)
