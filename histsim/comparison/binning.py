@@ -38,6 +38,7 @@ def histogram(
         if bins is not None:
             raise ValueError("bins does not apply to the nominal scale: each name is a bin")
         places, labels = pd.factorize(values, sort=True)
+        labels = labels.astype(object)  # marks even numbers as names, which `compare` matches
     else:
         bins = default_bins(values, scale) if bins is None else bins
         check_count(bins, "bins", MAX_BINS)
@@ -95,5 +96,8 @@ def _bin_numbers(position: np.ndarray, bins: int, scale: Scale) -> np.ndarray:
     if isinstance(scale, Circular):
         return numbers.astype(np.intp) % bins
     if numbers.min() < 0 or position.max() > bins + slack:
-        raise ValueError(f"a holds values outside the bins of {scale}; start= places the first bin")
+        raise ValueError(
+            f"a holds values outside the bins of {scale}; give the first bin's centre as start=, "
+            "or centered=False for bins from 0 to the span"
+        )
     return np.minimum(numbers, bins - 1).astype(np.intp)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from pandas.api.types import is_numeric_dtype
 
 from histsim.comparison import kernels
 from histsim.comparison.checks import as_floats, check_masses
@@ -76,12 +77,31 @@ def read_both(
     first: ArrayLike, second: ArrayLike, measure: Measure, names: str, ndim: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The counts of two arguments, named by the two letters of ``names``, over the same bins."""
-    ours, theirs = read_counts(first, names[0], ndim), read_counts(second, names[1], ndim)
-    labels, others = bin_labels(first, measure, names[0]), bin_labels(second, measure, names[1])
+    return align(
+        read_counts(first, names[0], ndim),
+        bin_labels(first, measure, names[0]),
+        read_counts(second, names[1], ndim),
+        bin_labels(second, measure, names[1]),
+        measure,
+        names,
+    )
+
+
+def align(
+    ours: np.ndarray,
+    labels: pd.Index | None,
+    theirs: np.ndarray,
+    others: pd.Index | None,
+    measure: Measure,
+    names: str,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Both over the same bins. Unordered bins are matched by label; a name may be absent."""
     if labels is not None and others is not None and not labels.equals(others):
         if not measure.ordered and labels.is_unique and others.is_unique:
-            union = labels.union(others, sort=False)
-            return _spread(ours, labels, union), _spread(theirs, others, union)
+            union = labels.append(others[~others.isin(labels)])
+            named = not is_numeric_dtype(labels) and not is_numeric_dtype(others)
+            if named or len(union) == len(labels) == len(others):
+                return _spread(ours, labels, union), _spread(theirs, others, union)
         if len(labels) == len(others):
             raise ValueError(f"{names[0]} and {names[1]} label their bins differently")
     if ours.shape[-1] != theirs.shape[-1]:

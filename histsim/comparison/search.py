@@ -1,13 +1,12 @@
 """Find the most similar histograms exactly, without comparing each in full."""
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from histsim.comparison.checks import as_floats, check_count
 from histsim.comparison.histograms import MAX_PAIRS
 from histsim.comparison.kernels import listed_costs, vectorised
-from histsim.comparison.measures import bin_labels, find_measure, profiles, read_counts
+from histsim.comparison.measures import align, bin_labels, find_measure, profiles, read_counts
 
 SKETCH_SIZE = 24
 SKETCH_ROUNDING = 4e-6  # float32's error in a bound, at most, as a share of the measure's range
@@ -43,7 +42,11 @@ class Index:
         counts = as_floats(Q, "Q")
         single = counts.ndim == 1
         counts = read_counts(np.atleast_2d(counts), "Q", ndim=2)
-        queries = profiles(self._in_bin_order(counts, Q), self._measure, "Q")
+        labels = bin_labels(Q, self._measure, "Q")
+        _, counts = align(self._profiles[:0], self._labels, counts, labels, self._measure, "HQ")
+        if counts.shape[1] != self._profiles.shape[1]:
+            raise ValueError("Q names bins that H does not have")
+        queries = profiles(counts, self._measure, "Q")
         if len(queries) * k > MAX_PAIRS // 2:
             raise ValueError(f"{len(queries):,} x {k:,} matches are too many; query in parts")
         similarities, rows = np.empty((len(queries), k)), np.empty((len(queries), k), np.intp)
@@ -77,20 +80,6 @@ class Index:
         if self._measure.circular:
             sums -= np.add.reduceat(table[:, width : 2 * width], starts, axis=1)
         return sums.astype(np.float32)
-
-    def _in_bin_order(self, counts: np.ndarray, Q: ArrayLike) -> np.ndarray:
-        bins = self._profiles.shape[1]
-        if counts.shape[1] != bins:
-            raise ValueError(f"Q has {counts.shape[1]} bins but H has {bins}")
-        if self._labels is None or not isinstance(Q, pd.Series | pd.DataFrame):
-            bin_labels(Q, self._measure, "Q")
-            return counts
-        labels = Q.axes[-1]
-        if labels.equals(self._labels):
-            return counts
-        if not labels.is_unique or set(labels) != set(self._labels):
-            raise ValueError("Q and H label their bins differently")
-        return np.ascontiguousarray(counts[:, labels.get_indexer(self._labels)])
 
 
 @vectorised

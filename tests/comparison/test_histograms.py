@@ -105,6 +105,15 @@ def test_named_bins_are_matched_by_label():
     assert hs.pairwise(h.to_frame().T, g.to_frame().T, "nominal").iloc[0, 0] == 0.75
 
 
+@pytest.mark.parametrize("measure", MEASURES)
+def test_numbered_bins_are_never_padded(measure):
+    coarse, fine = (hs.histogram([10, 200], hs.Circular(360), bins) for bins in (8, 16))
+    with pytest.raises(ValueError, match="h has 8 bins but g has 16"):
+        hs.compare(coarse, fine, measure)
+    with pytest.raises(ValueError, match="label their bins differently"):
+        hs.compare(pd.Series([1, 2]), pd.Series({"oak": 1, "elm": 2}), measure)
+
+
 def test_ordered_bins_must_agree_with_their_labels():
     def labelled(*labels):
         return pd.Series([4, 3, 2, 1], labels)

@@ -39,15 +39,15 @@ def test_one_histogram_all_rows_and_ties_in_row_order():
 
 def test_labelled_bins_are_matched():
     index = hs.Index(pd.DataFrame(np.eye(3), columns=["ash", "elm", "oak"]), "nominal")
-    assert index.query(pd.Series({"oak": 9, "ash": 1, "elm": 0}), k=1)[1] == [2]
-    with pytest.raises(ValueError, match="label their bins differently"):
+    assert index.query(pd.Series({"oak": 9, "ash": 1}), k=1)[1] == [2]
+    with pytest.raises(ValueError, match="Q names bins that H does not have"):
         index.query(pd.Series({"oak": 9, "ash": 1, "yew": 0}), k=1)
 
 
 @pytest.mark.parametrize(
     ("Q", "k", "message"),
     [
-        ([[1, 2]], 1, "Q has 2 bins but H has 3"),
+        ([[1, 2]], 1, "H has 3 bins but Q has 2"),
         ([[1, 2, 3], [0, 0, 0]], 1, "row 1 of Q is all zero"),
         ([[1, 2, 3], [1]], 1, "Q must hold plain numbers"),
         ([[1, 2, 3]], 4, "k must be a whole number from 1 to 3"),
