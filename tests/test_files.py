@@ -166,6 +166,12 @@ def test_grades_and_serial_numbers_are_categories(read, cells):
     ]
 
 
+@pytest.mark.parametrize("title", ["Wind report, June 2024\n\n", "# on the site of the mast\n" * 9])
+def test_a_title_does_not_set_the_separator(read, title):
+    table = read(title + "Date Time,Site Name\n" + "2024-06-01 6:30 PM,New York\n" * 3, "site_name")
+    assert table.iloc[0].tolist() == ["2024-06-01 6:30 PM", "New York"]
+
+
 def test_a_wrong_name_lists_the_near_ones(read):
     with pytest.raises(ValueError, match=r"no column 'angel'\. Did you mean 'angle'\?"):
         read("Title\n" + CLEAN, "site", "angel")

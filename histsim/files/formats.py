@@ -18,6 +18,7 @@ from pathlib import Path
 import chardet
 
 from histsim.files import workbook
+from histsim.files.header import mentions
 
 MAX_BYTES = 1_000_000_000  # also after unpacking
 MAX_ROWS = 20_000_000
@@ -59,7 +60,11 @@ def check_limit(count: int, limit: int, what: str) -> None:
 
 
 def open_sheets(
-    path: Path, encoding: str | None, separator: str | None, sheet: str | None
+    path: Path,
+    needed: Sequence[str],
+    encoding: str | None,
+    separator: str | None,
+    sheet: str | None,
 ) -> list[Sheet]:
     """The file's tables. Its content, not its name, tells the format."""
     check_limit(path.stat().st_size, MAX_BYTES, "bytes")
@@ -86,7 +91,7 @@ def open_sheets(
     if re.search(r"^[ \t]*@relation\s", text[:100_000], re.IGNORECASE | re.MULTILINE):
         return [_arff(text, notes)]
     separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator or "", separator)
-    separator = separator or _find_separator(text)
+    separator = separator or _find_separator(text, needed)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
         raise ValueError("--separator must be one character, 'tab' or 'space'.")
     if separator == " ":
@@ -123,13 +128,15 @@ def _detect_encoding(data: bytes) -> str:
     return found
 
 
-def _find_separator(text: str) -> str:
+def _find_separator(text: str, needed: Sequence[str]) -> str:
     import clevercsv
 
     lines = text[:_SNIFF_CHARACTERS].split("\n")
     if len(text) > _SNIFF_CHARACTERS and len(lines) > 1:
         lines.pop()  # it may be cut short
-    dialect = clevercsv.Detector().detect("\n".join(lines[:_HEAD_ROWS]), list(",;\t| "))
+    # A title's spaces and commas would mislead, so start where the named columns are.
+    start = next((k for k, line in enumerate(lines[:_HEAD_ROWS]) if mentions(line, needed)), 0)
+    dialect = clevercsv.Detector().detect("\n".join(lines[start:][:_HEAD_ROWS]), list(",;\t| "))
     if dialect is None:
         raise ValueError("Its separator is unclear; pass --separator.")
     return dialect.delimiter or ","  # a single column has none

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from histsim.files.cells import looks_numeric
 
@@ -53,6 +54,12 @@ def column_names(cells: Sequence[str]) -> list[str]:
     return names
 
 
+def mentions(line: str, names: Sequence[str]) -> bool:
+    """Whether a line, not yet split into cells, has all the names as words."""
+    spellings = (r"[\s_]*".join(map(re.escape, _key(name))) for name in names)
+    return all(re.search(rf"(?<!\w){spelling}(?!\w)", line.casefold()) for spelling in spellings)
+
+
 def rows_with(head: list[list[str]], needed: Sequence[str]) -> list[int]:
     """The numbers, from 1, of the rows that hold every needed name."""
     keys = set(map(_key, needed))
@@ -81,14 +88,15 @@ def find_header(head: list[list[str]], needed: Sequence[str]) -> int:
                 find_column(column_names(likeliest), name)
         except ValueError as error:
             raise ValueError(
-                f"{error} If the header is another row, pass --header-row; "
-                "if there is none, --header-row 0 and columns by number."
+                f"{error} If the file was misread, pass --separator or --header-row "
+                "(0 if there is no header; then name columns by number)."
             ) from None
         return head.index(likeliest) + 1
 
     number = max(found, key=lambda number: filled[number - 1])
     # A name can also be a value, and then the row that holds it looks like its neighbours.
-    below_a_full_row = max(filled[: number - 1], default=0) >= filled[number - 1]
+    just_above = takewhile(bool, reversed(filled[: number - 1]))
+    below_a_full_row = max(just_above, default=0) >= filled[number - 1]
     if below_a_full_row or 2 * sum(map(looks_numeric, head[number - 1])) > filled[number - 1]:
         raise ValueError(
             f"Row {number} holds {listing(needed)}, but may be data. If it is the header, pass "

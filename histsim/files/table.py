@@ -45,7 +45,7 @@ def read_table(
     try:
         if decimal not in (None, ".", ","):
             raise ValueError("--decimal must be '.' or ','.")
-        source = _choose(open_sheets(Path(path), encoding, separator, sheet), needed)
+        source = _choose(open_sheets(Path(path), needed, encoding, separator, sheet), needed)
         if header_row is None:
             header_row = find_header(source.head, needed)
         elif not 0 <= header_row <= len(source.head):
@@ -70,7 +70,10 @@ def _choose(sheets: list[Sheet], needed: Sequence[str]) -> Sheet:
     filled = [sheet for sheet in sheets if any(map(any, sheet.head))]
     if not filled:
         raise ValueError("It is empty.")
-    fitting = [sheet for sheet in filled if rows_with(sheet.head, needed)] or filled
-    if len(fitting) > 1:
-        raise ValueError(f"Pass --sheet to choose among {listing([s.name for s in fitting], 30)}.")
-    return fitting[0]
+    fitting = [sheet for sheet in filled if rows_with(sheet.head, needed)]
+    if len(choice := fitting or filled) > 1:
+        raise ValueError(
+            f"{'Several sheets have' if fitting else 'No sheet has'} the columns named. "
+            f"Pass --sheet to choose among {listing([sheet.name for sheet in choice], 30)}."
+        )
+    return choice[0]
