@@ -5,15 +5,18 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 
 def as_floats(values: ArrayLike, name: str) -> np.ndarray:
-    """A float64 array in which masked entries and None are NaN."""
+    """A float64 array in which masked entries, None and pandas' NA are NaN."""
     try:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":  # NumPy would cast complex numbers and times without a word
             raise TypeError(f"its type is {array.dtype}")
+        if array.dtype.kind == "O":
+            array = np.where(pd.isna(array), np.nan, array)
         array = array.astype(np.float64, copy=False)
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must hold plain numbers: {error}") from None

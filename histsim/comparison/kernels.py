@@ -102,20 +102,25 @@ def cost_about(levels: np.ndarray, gaps: np.ndarray | None, centre: float) -> fl
 @in_order
 def merge_samples(
     a: np.ndarray,
-    a_shares: np.ndarray | None,
+    a_running: np.ndarray | None,
+    a_unit: float,
     b: np.ndarray,
-    b_shares: np.ndarray | None,
-    levels: np.ndarray,
-    gaps: np.ndarray,
+    b_running: np.ndarray | None,
+    b_unit: float,
+    out: np.ndarray,
 ) -> None:
-    """The level and the gap just below each value of two sorted samples; the first gap is 0."""
+    """The level and the gap just below each value of two sorted samples, as the rows of ``out``.
+
+    The mass below ``a[i]`` is ``a_running[i]`` units, or i units without weights.
+    """
+    levels, gaps = out[0], out[1]
     i = j = 0
     previous = min(a[0], b[0])
     for k in range(len(levels)):
         x = a[np.uint64(i)] if i < len(a) else np.inf
         y = b[np.uint64(j)] if j < len(b) else np.inf
-        below_a = i / len(a) if a_shares is None else a_shares[i]
-        below_b = j / len(b) if b_shares is None else b_shares[j]
+        below_a = a_unit * (i if a_running is None else a_running[i])
+        below_b = b_unit * (j if b_running is None else b_running[j])
         levels[k], gaps[k] = below_a - below_b, min(x, y) - previous
         previous = min(x, y)
         i, j = i + (x <= y), j + (x > y)
@@ -174,12 +179,13 @@ def counts_cost(
 
 @in_order
 def listed_costs(
-    profile: np.ndarray, table: np.ndarray, rows: np.ndarray, circular: bool
+    profiles: np.ndarray, table: np.ndarray, rows: np.ndarray, circular: bool
 ) -> np.ndarray:
-    """The cost from one profile to each listed row of a table of profiles."""
-    costs, spare = np.empty(len(rows)), np.empty((3, len(profile)))
-    for k in range(len(rows)):
-        costs[k] = pair_cost(profile, table[rows[k]], None, circular, spare)
+    """The cost from each of ``profiles`` to each listed row of a table of profiles."""
+    costs, spare = np.empty((len(profiles), len(rows))), np.empty((3, table.shape[1]))
+    for i in range(len(profiles)):
+        for k in range(len(rows)):
+            costs[i, k] = pair_cost(profiles[i], table[rows[k]], None, circular, spare)
     return costs
 
 

@@ -52,6 +52,8 @@ def read_sample(
             check_masses(weights[kept], weights_name)
             kept &= weights > 0
             weights = weights[kept]
+            if weights.max() < 1e-300:  # their total would have no reciprocal
+                raise ValueError(f"{weights_name} is too small to divide by")
         array = array[kept]
     if isinstance(scale, Circular) and not 0 <= low <= high < scale.period:
         array = scale.wrap(array)
@@ -94,6 +96,8 @@ def as_names(values: ArrayLike) -> np.ndarray:
     if isinstance(values, np.ma.MaskedArray):
         return np.where(values.mask, np.array(None), values.data)
     if isinstance(values, list | tuple | pd.MultiIndex):  # NumPy would make text of a NaN
+        if len(values) and isinstance(values[0], list):  # a table, unlike a list of tuples
+            return np.array(values, dtype=object)
         return np.fromiter(values, dtype=object, count=len(values))
     return np.asarray(values)
 

@@ -4,6 +4,8 @@ MPAC (Luukka and Collan 2017, equation 6) is one minus an earth mover's distance
 On a circle that has a closed form: Rabin, Delon and Gousseau (2011), doi:10.1007/s10851-011-0284-0.
 """
 
+import math
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -78,17 +80,18 @@ def assignment(
     2    23.0     1.0  0.50       2.0
     """
     first, second = read_pair(a, b, scale, a_weights, b_weights, nan_policy)
-    values, supply, demand = _shares(first, second, scale)
+    values, supply, demand = _masses(first, second, scale)
     # By the triangle inequality, some best pairing leaves all common mass where it is.
     common = np.minimum(supply, demand)
     sent, received = np.cumsum(supply - common), np.cumsum(demand - common)
     offset = 0.0
     if isinstance(scale, Circular):
-        spare = np.empty((2, len(values)))
-        offset = kernels.median(sent - received, gaps_between(values, scale), spare)
+        levels = sent - received
+        centre = kernels.median(levels, gaps_between(values, scale), np.empty((2, len(values))))
+        offset = levels[np.abs(levels - centre).argmin()]  # one between levels would split rows
     sources, targets, masses = _pair_in_order(sent, received, offset)
     stays = np.flatnonzero(common)
-    moves = pd.Series(np.append(common[stays], masses))
+    moves = pd.Series(np.append(common[stays], masses) / supply.sum())
     moves = moves.groupby([np.append(stays, sources), np.append(stays, targets)]).sum()
     source, target = (values[moves.index.get_level_values(end)] for end in (0, 1))
     apart = scale.distance(source, target)
@@ -100,16 +103,17 @@ def assignment(
 def sample_distance(first: Sample, second: Sample, scale: Scale) -> float:
     """`distance` between samples that have been read."""
     if isinstance(scale, Nominal):
-        _, supply, demand = _shares(first, second, scale)
-        return min(float(np.abs(supply - demand).sum()) / 2, 1.0)
-    (a, a_shares), (b, b_shares) = _cumulative(first), _cumulative(second)
+        _, supply, demand = _masses(first, second, scale)
+        return min(float(np.abs(supply - demand).sum() / (2 * supply.sum())), 1.0)
+    (a, a_running, a_total), (b, b_running, b_total) = _cumulative(first), _cumulative(second)
+    a_unit, b_unit = _units(a_total, b_total)
     spare = np.empty((4, len(a) + len(b)))
+    kernels.merge_samples(a, a_running, a_unit, b, b_running, b_unit, spare[2:])
     levels, gaps, centre = spare[2], spare[3], 0.0
-    kernels.merge_samples(a, a_shares, b, b_shares, levels, gaps)
     if isinstance(scale, Circular):
         gaps[0] = scale.period - max(a[-1], b[-1]) + min(a[0], b[0])
         centre = kernels.median(levels, gaps, spare)
-    return kernels.cost_about(levels, gaps, centre)
+    return kernels.cost_about(levels, gaps, centre) / (a_total * a_unit)
 
 
 def gaps_between(values: np.ndarray, scale: Scale) -> np.ndarray:
@@ -118,21 +122,28 @@ def gaps_between(values: np.ndarray, scale: Scale) -> np.ndarray:
     return np.append(np.diff(values), last)
 
 
-def _cumulative(sample: Sample) -> tuple[np.ndarray, np.ndarray | None]:
-    """The sorted values and, if weighted, the share of the weight before each and after all."""
+def _cumulative(sample: Sample) -> tuple[np.ndarray, np.ndarray | None, float]:
+    """The sorted values, the weight before each and after all if weighted, and the total."""
     if sample.weights is None:
-        return np.sort(sample.values), None
+        return np.sort(sample.values), None, len(sample.values)
     order = np.argsort(sample.values)
     running = np.append(0.0, np.cumsum(sample.weights[order]))
-    return sample.values[order], running / running[-1]
+    return sample.values[order], running, float(running[-1])
 
 
-def _shares(first: Sample, second: Sample, scale: Scale) -> tuple[np.ndarray, ...]:
-    """The distinct values of both samples, and each sample's share at each."""
+def _masses(first: Sample, second: Sample, scale: Scale) -> tuple[np.ndarray, ...]:
+    """The distinct values of both samples, and each sample's mass at each, with equal totals."""
     values, places_a, places_b = pool(first, second, scale)
     supply = np.bincount(places_a, first.weights, len(values))
     demand = np.bincount(places_b, second.weights, len(values))
-    return values, supply / supply.sum(), demand / demand.sum()
+    a_unit, b_unit = _units(supply.sum(), demand.sum())
+    return values, supply * a_unit, demand * b_unit
+
+
+def _units(a_total: float, b_total: float) -> tuple[float, float]:
+    """Factors that bring two totals to one value under 1, and round no whole count on the way."""
+    (a_digits, a_power), (b_digits, b_power) = math.frexp(a_total), math.frexp(b_total)
+    return math.ldexp(b_digits, -a_power), math.ldexp(a_digits, -b_power)
 
 
 def _pair_in_order(sent: np.ndarray, received: np.ndarray, offset: float) -> tuple[np.ndarray, ...]:

@@ -60,9 +60,9 @@ class Index:
         # The k-th best of the most promising rows is a cost that the true k best cannot exceed.
         tried = min(2 * k + 100, len(self))
         promising = np.flatnonzero(bounds <= np.partition(bounds, tried - 1)[tried - 1])
-        enough = np.sort(listed_costs(query, self._profiles, promising, circular))[k - 1]
+        enough = np.sort(listed_costs(query[None], self._profiles, promising, circular)[0])[k - 1]
         rows = np.flatnonzero(bounds <= np.float32(enough + SKETCH_ROUNDING * divisor))
-        costs = listed_costs(query, self._profiles, rows, circular)
+        costs = listed_costs(query[None], self._profiles, rows, circular)[0]
         near = costs <= enough
         similarities = np.maximum(1 - costs[near] / divisor, 0)
         best = np.argsort(-similarities, kind="stable")[:k]

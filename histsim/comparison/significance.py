@@ -45,7 +45,7 @@ def permutation_test(
 
     The rows are dealt out to the two groups anew ``n_resamples`` times, each with its weight.
     If r of those distances are at least the observed one, ties included, the p-value is
-    ``(r + 1) / (n_resamples + 1)``: Phipson and Smyth (2010), doi:10.2202/1544-6115.1585.
+    ``(r + 1) / (n_resamples + 1)``: Phipson and Smyth (2010), as in SciPy.
 
     That assumes independent rows. For readings in a series, give ``blocks``: a label for each row
     of ``a``, and one for each row of ``b``. A block moves whole. A label found in both samples
@@ -68,7 +68,7 @@ def permutation_test(
     )
 
     statistic = sample_distance(first, second, scale)
-    tied = statistic * (1 - 1e-9) - kernels.ROUNDING * gaps.sum()
+    tied = statistic * (1 - 1e-9) - kernels.ROUNDING * gaps.sum()  # equal, but for rounding
     pvalue = (int((null >= tied).sum()) + 1) / (n_resamples + 1)
     n_blocks = len(units.sides) - units.n_pairs
     return PermutationResult(statistic, pvalue, float(null.mean()), n_blocks, null)

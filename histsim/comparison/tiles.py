@@ -15,7 +15,7 @@ LANES = 64
 BLOCK = 4 * LANES
 BAND = 512  # rows per call, so that their costs stay in the processor's cache
 NETWORK_BINS = 128  # beyond this, selecting each median beats sorting many at once
-TILE_BINS = 4096
+TILE_BINS = 4096  # beyond this, a tile outgrows the cache
 
 Four = tuple[float, float, float, float]
 
@@ -26,7 +26,8 @@ def all_costs(
     """``base + span * cost / divisor`` for each pair; half the work if ``rows is columns``."""
     bins, mirrored = rows.shape[1], rows is columns
     out = np.empty((len(rows), len(columns)))
-    tiled = bins <= (NETWORK_BINS if circular else TILE_BINS) and out.size >= LANES * LANES
+    worth_tiling = min(out.shape) >= LANES // 4 and out.size >= LANES * LANES
+    tiled = worth_tiling and bins <= (NETWORK_BINS if circular else TILE_BINS)
     padded = np.pad(rows, [(0, 0), (0, -bins % 8)]) if tiled and bins % 8 else rows
 
     def fill_columns(start: int) -> None:
@@ -36,9 +37,7 @@ def all_costs(
         for top in range(0, last_row, BAND):
             band = padded[top : min(top + BAND, last_row)]
             if tile is None:
-                costs = np.empty((len(band), LANES))
-                for lane, column in enumerate(columns[lanes]):
-                    costs[:, lane] = listed_costs(column, band, np.arange(len(band)), circular)
+                costs = listed_costs(band, columns, np.arange(start, lanes.stop), circular)
             else:
                 costs = _circular_costs(band, tile, bins) if circular else _line_costs(band, tile)
             _place(costs, float(divisor), base, span, out[top:], start)
@@ -70,6 +69,7 @@ def _tile(profiles: np.ndarray, circular: bool) -> np.ndarray:
 def _place(
     costs: np.ndarray, divisor: float, base: float, span: float, out: np.ndarray, start: int
 ) -> None:
+    """Scale the costs into the columns of ``out`` from ``start``, clipping what rounding added."""
     for i in range(len(costs)):
         target = out[i, start : start + LANES]
         for lane in range(len(target)):

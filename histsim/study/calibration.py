@@ -38,7 +38,7 @@ def watson_u2(a: ArrayLike, b: ArrayLike, scale: Circular = COMPASS) -> tuple[fl
     """Watson's two-sample U², and its p-value for large samples without ties.
 
     With d the difference of the cumulative shares at each of the N pooled values,
-    ``U² = n_a n_b / N * var(d)``. Watson (1962), doi:10.1093/biomet/49.1-2.57.
+    ``U² = n_a n_b / N * var(d)``. Watson (1962), Biometrika 49, 57-63.
 
     >>> [round(x, 3) for x in watson_u2([10, 20, 30, 40], [100, 110, 120, 130])]
     [0.188, 0.049]

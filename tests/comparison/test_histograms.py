@@ -1,5 +1,6 @@
 """Measures between histograms, against their closed forms in plain NumPy."""
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -67,6 +68,17 @@ def test_distances_within_one_table_are_symmetric_with_a_zero_diagonal(measure, 
     assert not distances.diagonal().any()
     assert (hs.pairwise(H, H.copy(), measure).diagonal() == 1).all()
     np.testing.assert_allclose(1 - distances, closed_form(H[:, None], H, measure), atol=1e-13)
+
+
+@pytest.mark.parametrize("measure", ["ordinal", "circular"])
+def test_threads_and_table_shapes_do_not_change_the_answer(measure, monkeypatch):
+    H = assorted(1100, 13)
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 3)
+    whole = hs.pairwise(H, measure=measure)
+    np.testing.assert_allclose(whole[:, :3], closed_form(H[:, None], H[:3], measure), atol=1e-13)
+    np.testing.assert_allclose(whole[:, -3:], hs.pairwise(H, H[-3:], measure), atol=1e-13)
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+    assert (whole == hs.pairwise(H, measure=measure)).all()
 
 
 @given(st.lists(st.integers(1, 7), min_size=1), st.lists(st.integers(1, 7), min_size=1))

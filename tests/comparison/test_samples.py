@@ -68,6 +68,24 @@ def test_large_samples_agree_with_the_closed_form_by_sorting():
     assert hs.distance(a, b, hs.Circular(2 * np.pi)) == pytest.approx(expected, rel=1e-12)
 
 
+@pytest.mark.parametrize("scale", [CLOCK, hs.Ordinal(24)], ids=str)
+def test_equally_many_values_are_paired_one_to_one(scale):
+    plan = hs.assignment(*np.random.default_rng(0).uniform(0, 24, (2, 30_000)), scale)
+    assert set(plan.mass) == {1 / 30_000}
+
+
+def test_whole_numbers_are_rounded_only_once():
+    assert hs.distance([1, 2, 3], [4, 5, 6], COMPASS) == 3
+    assert hs.distance(range(5), [1, 2], COMPASS) == 0.9
+
+
+@pytest.mark.parametrize("scale", SCALES, ids=str)
+@pytest.mark.parametrize("size", [1e-290, 1e-150, 1e307])
+def test_the_size_of_the_weights_does_not_matter(scale, size):
+    scaled = hs.distance([1, 4], [2, 4], scale, a_weights=[size, 3 * size])
+    assert scaled == pytest.approx(hs.distance([1, 4, 4, 4], [2, 4], scale))
+
+
 def test_the_short_way_round():
     assert hs.distance([359], [1], COMPASS) == 2
     assert hs.distance([0.3], [0.9], hs.Circular(1)) == pytest.approx(0.4)
@@ -119,16 +137,18 @@ def test_omitting_nan_drops_the_row_with_its_weight():
     ("changes", "message"),
     [
         ({"a": [1, np.nan]}, "a holds NaN"),
-        ({"b": [None, 1]}, "b holds NaN"),
+        ({"b": [None, pd.NA, 1]}, "b holds NaN"),
         ({"b": ["x", np.nan], "scale": hs.Nominal()}, "b holds NaN"),
         ({"b": [np.inf, 1], "nan_policy": "omit"}, "b holds infinity"),
         ({"a": [np.nan], "nan_policy": "omit"}, "a holds only NaN"),
         ({"a": []}, "a is empty"),
         ({"a": [[1, 2]]}, "a must be one-dimensional"),
+        ({"a": [[1], [2]], "scale": hs.Nominal()}, "a must be one-dimensional"),
         ({"a": ["north"]}, "a must hold plain numbers"),
         ({"a": pd.to_datetime(["2020-01-01"])}, "a must hold plain numbers"),
         ({"a_weights": [1]}, "a_weights must have one weight"),
         ({"a_weights": [1, -1]}, "a_weights holds negative"),
+        ({"b_weights": [5e-324, 0]}, "b_weights is too small"),
         ({"b_weights": [0, 0]}, "b_weights is all zero"),
         ({"b_weights": [1e308, 1e308]}, "b_weights is too large"),
         ({"scale": hs.Ordinal(2)}, "a and b hold values 3 apart"),
@@ -165,3 +185,8 @@ def test_implication_is_the_residuum_of_conjunction():
     assert (lukasiewicz.equivalence(a, b) == both_ways).all()
     with pytest.raises(ValueError, match="b holds truth values outside"):
         lukasiewicz.conjunction(1, 2)
+
+
+def test_tiger_and_muntjac_are_an_hour_apart(shared):
+    hours = 24 * pd.read_csv(shared / "data/circular/kerinci.csv", index_col="species").iloc[:, -1]
+    assert round(hs.distance(hours["tiger"], hours["muntjac"], CLOCK), 2) == 1
