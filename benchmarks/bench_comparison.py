@@ -321,7 +321,7 @@ JOBS = [
         [
             Peer(name, prepare, agrees=tests_agree, share=(PEER_RESAMPLES + 1) / 10_000)
             for name, prepare in (
-                ("SciPy on POT", scipy_test),
+                (f"SciPy on POT ({PEER_RESAMPLES} timed, scaled up)", scipy_test),
                 ("the same in batches", partial(scipy_test, vectorized=True)),
             )
         ],

@@ -1,7 +1,7 @@
 """Time histsim beside its peers, check that the answers agree, and print Markdown tables.
 
 Every side of every job runs in a fresh process on one thread; the best of its runs counts. The
-exit status is 1 if an answer disagrees. A missed target is marked in the table.
+exit status is 1 if a job fails or an answer disagrees. A missed target is marked in the table.
 """
 
 import argparse
@@ -90,7 +90,7 @@ def speed_row(outcomes):
     """The cells for cases that share a row: of each ratio, the worst."""
     worst = min(outcomes, key=Outcome.ratio)
     job, case = worst.job, worst.case
-    target = "" if case.target is None else f"{case.target:,.4g}×"
+    target = "" if case.target is None else f"{round(case.target, 2):,g}×"
     if case.target is not None and worst.ratio() < case.target:
         target += " **missed**"
     others = [
@@ -136,22 +136,26 @@ def main():
     if unknown := set(options.jobs) - set(jobs):
         parser.error(f"no such job: {', '.join(unknown)}; choose from {', '.join(jobs)}")
     chosen = [jobs[name] for name in options.jobs or jobs]
-    results = [run(job) for job in chosen if job.available_cases()]
-
-    rows, wrong = {}, []
+    results, rows, problems = [], {}, []
+    for job in (job for job in chosen if job.available_cases()):
+        try:
+            results.append(run(job))
+        except subprocess.CalledProcessError:
+            problems.append(f"{job.name} failed; its error is above")
     for outcome in (outcome for outcomes in results for outcome in outcomes):
         name, case = outcome.job.name, outcome.case
         key = name, case.size, case.target, options.every_case and case.data
         rows.setdefault(key, []).append(outcome)
-        wrong += [f"{name}, {case.size}, {case.data}: {peer}" for peer in outcome.disagreeing()]
+        for peer in outcome.disagreeing():
+            problems.append(f"{name}, {case.size}, {case.data}: the answer differs from {peer}'s")
     sys.stdout.reconfigure(encoding="utf-8")
     if results:
         print_table([speed_row(outcomes) for outcomes in rows.values()])
         print_table([first_call_row(outcomes[0]) for outcomes in results])
     if skipped := sum(len(job.cases) - len(job.available_cases()) for job in chosen):
         print(f"Skipped {skipped} cases whose data files are absent.")
-    if wrong:
-        sys.exit("Answers disagree with the peer's:\n" + "\n".join(wrong))
+    if problems:
+        sys.exit("\n".join(problems))
 
 
 if __name__ == "__main__":

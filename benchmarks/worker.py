@@ -39,7 +39,7 @@ def compiled_kernels():
 
 
 def measure(prepare, arguments, warm_up):
-    """The best time of as many runs as fit, and of at least two unless one takes over 2 s."""
+    """The best time of as many runs as fit; a call that takes over 2 s runs once."""
     start = perf_counter()
     call = prepare(*arguments)
     if warm_up:
