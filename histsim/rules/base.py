@@ -46,8 +46,8 @@ class BaseRuleClassifier(ClassifierMixin, BaseEstimator):
     def _all_rules(self) -> list[Rule]:
         raise NotImplementedError
 
-    def _read_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, list[float | None]]:
-        """The table as numbers, each row's class from 0, and each column's period."""
+    def _read_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The table as numbers, and each row's class counted from 0."""
         matrix = fit_columns(self, X, ignore_identifiers=True)
         classes, codes = encode_target(y, len(matrix))
         if len(codes) * len(classes) > MAX_SCORES:
@@ -55,28 +55,28 @@ class BaseRuleClassifier(ClassifierMixin, BaseEstimator):
                 f"{len(codes):,} rows times {len(classes):,} classes is past the limit of "
                 f"{MAX_SCORES:,}; learn from a sample of the rows"
             )
-        periods = _periods(self.circular, self.columns_)
+        self._learn_periods()
         self.classes_ = classes
-        return matrix, codes, periods
+        return matrix, codes
+
+    def _learn_periods(self) -> None:
+        """``periods_`` has every column's period by its name, and None if it is not circular."""
+        names = self.columns_.names
+        if self.circular is not None and not hasattr(self.circular, "items"):
+            raise ValueError('circular must map columns to their periods, such as {"hour": 24}')
+        self.periods_: dict[str, float | None] = dict.fromkeys(names)
+        for column, scale in dict(self.circular or {}).items():
+            if str(column) in names:
+                j = names.index(str(column))
+            elif isinstance(column, int | np.integer) and 0 <= column < len(names):
+                j = int(column)
+            else:
+                raise ValueError(f"circular names {column!r}, which is not a column of X")
+            if self.columns_.categories[j] is not None:
+                raise ValueError(f"column {names[j]!r} holds text, so it cannot be circular")
+            circle = scale if isinstance(scale, Circular) else Circular(scale)
+            self.periods_[names[j]] = float(circle.period)
 
     def _read(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         return np.asfortranarray(self.columns_.encode(X, owner=type(self).__name__))
-
-
-def _periods(circular: Any, columns: Columns) -> list[float | None]:
-    """Each column's period, from a mapping of names or positions to periods or circular scales."""
-    periods: list[float | None] = [None] * len(columns.names)
-    if circular is not None and not hasattr(circular, "items"):
-        raise ValueError('circular must map columns to their periods, such as {"hour": 24}')
-    for column, scale in (circular or {}).items():
-        if str(column) in columns.names:
-            j = columns.names.index(str(column))
-        elif isinstance(column, int | np.integer) and 0 <= column < len(periods):
-            j = int(column)
-        else:
-            raise ValueError(f"circular names {column!r}, which is not a column of X")
-        if columns.categories[j] is not None:
-            raise ValueError(f"column {columns.names[j]!r} holds text, so it cannot be circular")
-        periods[j] = float((scale if isinstance(scale, Circular) else Circular(scale)).period)
-    return periods

@@ -6,11 +6,12 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import softmax
 
-from histsim.rules import votes
 from histsim.rules.base import BaseRuleClassifier
 from histsim.rules.bins import CategoryBins, NumberBins
 from histsim.rules.conditions import Rule
-from histsim.rules.search import FREE, Binned, covered
+from histsim.rules.path import learn
+from histsim.rules.search import FREE, ORDINAL, Binned, covered
+from histsim.rules.votes import Model
 
 MAX_RULE_LENGTH = 20
 
@@ -25,7 +26,8 @@ class RuleClassifier(BaseRuleClassifier):
 
     Parameters
     ----------
-    max_conditions : the most conditions in all rules together, or None for no limit.
+    max_conditions : the most conditions in all rules together. None means 200, or 5 per class if
+        that is more; the chosen size is usually far smaller.
     max_rule_length : the most conditions in one rule.
     parsimony : how dearly a condition counts when the size is chosen. Above 1 gives fewer
         rules, and 0 the largest model that the search reaches.
@@ -50,7 +52,7 @@ class RuleClassifier(BaseRuleClassifier):
     References
     ----------
     The model is a rule ensemble, as in Friedman and Popescu (2008), "Predictive learning via
-    rule ensembles". The search is described in ``histsim.rules.votes``.
+    rule ensembles". The search is described in ``histsim.rules.path``.
     """
 
     def __init__(
@@ -69,10 +71,13 @@ class RuleClassifier(BaseRuleClassifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the rules from a table X (rows x columns) and its classes y."""
         self._check_parameters()
-        matrix, y, periods = self._read_training(X, y)
-        bins, table = self._bin(matrix, y, periods)
-        budget = np.iinfo(np.int32).max if self.max_conditions is None else self.max_conditions
-        model = votes.learn(table, y, int(budget), int(self.max_rule_length), self.parsimony)
+        matrix, y = self._read_training(X, y)
+        bins, table = self._bin(matrix, y)
+        budget = self.max_conditions
+        if budget is None:
+            budget = max(200, 5 * len(self.classes_))
+        model = learn(table, y, int(budget), int(self.max_rule_length), self.parsimony)
+        _face_the_minority(model, table)
 
         rules = []
         for vote in model.votes:
@@ -121,9 +126,7 @@ class RuleClassifier(BaseRuleClassifier):
         if not (isinstance(self.parsimony, Real) and 0 <= float(self.parsimony) < np.inf):
             raise ValueError(f"parsimony must be a number from 0 up, not {self.parsimony!r}")
 
-    def _bin(
-        self, matrix: np.ndarray, y: np.ndarray, periods: list[float | None]
-    ) -> tuple[list[Any], Binned]:
+    def _bin(self, matrix: np.ndarray, y: np.ndarray) -> tuple[list[Any], Binned]:
         columns = self.columns_
         rarity = np.bincount(y)[y] ** -0.5  # rare classes get finer bins
         bins: list[NumberBins | CategoryBins] = []
@@ -131,7 +134,7 @@ class RuleClassifier(BaseRuleClassifier):
         for j, (name, categories) in enumerate(zip(columns.names, columns.categories, strict=True)):
             values = np.ascontiguousarray(matrix[:, j])
             if categories is None:
-                bins.append(NumberBins.learn(name, values, rarity, periods[j]))
+                bins.append(NumberBins.learn(name, values, rarity, self.periods_[name]))
             else:
                 bins.append(CategoryBins.learn(name, values, categories))
             codes[:, j] = bins[j].encode(values)
@@ -152,3 +155,21 @@ class RuleClassifier(BaseRuleClassifier):
         parts = (matrix[start : start + block] for start in range(0, len(matrix), block))
         holding = (np.array([rule.holds(part, self.columns_) for rule in rules]) for part in parts)
         return np.concatenate([inside.T @ weights for inside in holding]) / 100
+
+
+def _face_the_minority(model: Model, table: Binned) -> None:
+    """Turn one-condition rules round where need be, so that each names the exception.
+
+    A value that training never met, or never missed, then goes with the majority.
+    """
+    for vote in model.votes:
+        if vote.box.length != 1 or covered(table.codes, vote.box).mean() <= 0.5:
+            continue
+        slot = vote.box.columns.argmax()
+        j, accepts = vote.box.columns[slot], vote.box.accepts[slot]
+        size = table.sizes[j]
+        if table.kinds[j] != ORDINAL or accepts[0] or accepts[size - 1]:
+            accepts[:size] ^= True
+            accepts[size] ^= (table.codes[:, j] == size).any()
+            model.baseline += vote.weights
+            vote.weights *= -1

@@ -8,7 +8,7 @@ import numpy as np
 from histsim.columns import Columns, format_number, interval_label
 from histsim.comparison import Circular
 
-_SHOWN_WEIGHTS = 4
+_SHOWN_WEIGHTS = 6
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Rule:
     ``support`` counts the training rows on which they all held.
 
     >>> print(Rule((Interval("age", low=60),), {"ill": 1.5, "well": 0.0}, support=40))
-    if age >= 60 then ill +1.5 (40 rows)
+    if age >= 60 then +1.5 for ill (40 rows)
     """
 
     conditions: tuple[Condition, ...]
@@ -110,7 +110,7 @@ class Rule:
         cast = [(label, weight) for label, weight in self.weights.items() if weight]
         largest = sorted(cast, key=lambda item: -abs(item[1]))[:_SHOWN_WEIGHTS]
         words = [
-            f"{label} {'+' * (weight > 0)}{format_number(weight)}"
+            f"{'+' * (weight > 0)}{format_number(weight)} for {label}"
             for label, weight in sorted(largest, key=lambda item: -item[1])
         ]
         return ", ".join(words + ["..."] * (len(cast) > len(largest))) or "no vote"

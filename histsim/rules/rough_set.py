@@ -10,14 +10,14 @@ from histsim.rules.base import BaseRuleClassifier
 from histsim.rules.bins import CategoryBins, NumberBins
 from histsim.rules.conditions import Rule, wrapped
 from histsim.rules.reducts import reduct
-from histsim.rules.similar import MISSING, most_similar_supports
+from histsim.rules.similar import MISSING, similar_votes
 from histsim.rules.table import UNMATCHED, RuleTable
 
 
 class RoughSetClassifier(BaseRuleClassifier):
     """One rule for each distinct row of the discretized table, on the columns of a reduct.
 
-    A row that no rule matches is decided by the summed supports of the most similar rules.
+    A row that no rule matches is decided by the most similar rules, the closer the stronger.
     Similarity is the mean over the reduct's columns of the ordinal similarity of intervals, the
     nominal one of categories, or the modulo one of a circular column's intervals.
 
@@ -26,6 +26,7 @@ class RoughSetClassifier(BaseRuleClassifier):
     discretizer : one of histsim's, or any estimator that learns ``cuts_`` or ``bin_edges_``.
         None means ``MDDiscretizer()``.
     tolerance : above 0 gives an approximate reduct; see ``histsim.reduct``.
+    n_similar : how many rules decide an unmatched row; any that tie with the last count too.
     abstain : for a row that no rule matches, predict None and give NaN as its probabilities.
     circular : maps columns (names or positions) to periods, such as ``{"hour": 24}``.
 
@@ -39,8 +40,8 @@ class RoughSetClassifier(BaseRuleClassifier):
     --------
     >>> model = RoughSetClassifier().fit([[1, 7], [2, 7], [5, 7]], ["low", "low", "high"])
     >>> print(model)
-    if x0 < 3.5 then low +2 (2 rows)
-    if x0 >= 3.5 then high +1 (1 row)
+    if x0 < 3.5 then +2 for low (2 rows)
+    if x0 >= 3.5 then +1 for high (1 row)
 
     References
     ----------
@@ -53,21 +54,25 @@ class RoughSetClassifier(BaseRuleClassifier):
         discretizer: Any = None,
         *,
         tolerance: float = 0.0,
+        n_similar: int = 9,
         abstain: bool = False,
         circular: Any = None,
     ) -> None:
         self.discretizer = discretizer
         self.tolerance = tolerance
+        self.n_similar = n_similar
         self.abstain = abstain
         self.circular = circular
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the cuts, the reduct and the rules from a table X and its classes y."""
-        matrix, y, periods = self._read_training(X, y)
+        if not (isinstance(self.n_similar, int | np.integer) and self.n_similar >= 1):
+            raise ValueError(f"n_similar must be a count from 1 up, not {self.n_similar!r}")
+        matrix, y = self._read_training(X, y)
         names, categories = self.columns_.names, self.columns_.categories
-        cuts = self._find_cuts(matrix, y, periods)
+        cuts = self._find_cuts(matrix, y)
         self._bins = [
-            NumberBins(names[j], cuts.get(j, np.empty(0)), periods[j])
+            NumberBins(names[j], cuts.get(j, np.empty(0)), self.periods_[names[j]])
             if known is None
             else CategoryBins(names[j], known, np.arange(len(known)))
             for j, known in enumerate(categories)
@@ -106,7 +111,7 @@ class RoughSetClassifier(BaseRuleClassifier):
         return self.table_.match(codes) != UNMATCHED
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Each class's share of the training rows behind the deciding rules (rows x classes)."""
+        """Each class's share of the matching rule's rows, or of the similar rules' votes."""
         codes = self._codes(self._read(X), self.reduct_)
         rule = self.table_.match(codes)
         supports, unmatched = self.table_.supports[rule].astype(float), rule == UNMATCHED
@@ -114,7 +119,9 @@ class RoughSetClassifier(BaseRuleClassifier):
             supports[unmatched] = np.nan
         elif unmatched.any():
             scales = np.array([(self._bins[j].kind, self._bins[j].size) for j in self.reduct_])
-            supports[unmatched] = most_similar_supports(self.table_, codes[unmatched], scales)
+            supports[unmatched] = similar_votes(
+                self.table_, codes[unmatched], scales, int(self.n_similar)
+            )
         return supports / supports.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -133,9 +140,8 @@ class RoughSetClassifier(BaseRuleClassifier):
     def _all_rules(self) -> list[Rule]:
         return self.rules_
 
-    def _find_cuts(
-        self, matrix: np.ndarray, y: np.ndarray, periods: list[float | None]
-    ) -> dict[int, np.ndarray]:
+    def _find_cuts(self, matrix: np.ndarray, y: np.ndarray) -> dict[int, np.ndarray]:
+        periods = list(self.periods_.values())
         numeric = [
             j
             for j, known in enumerate(self.columns_.categories)

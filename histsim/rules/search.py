@@ -16,6 +16,7 @@ FREE = -1  # a slot that holds no condition
 # Freer conditions fit more noise, so they must gain this much more (in log-likelihood).
 _SECOND_END = 3.0
 _FURTHER_CATEGORY = 0.5
+_MAX_LISTED = 12  # categories that one condition names; a longer list would not be read
 _MAX_MOVES = 12
 
 
@@ -45,12 +46,13 @@ class Box(NamedTuple):
 
 @kernel()
 def covered(codes: np.ndarray, box: Box) -> np.ndarray:
-    """1 for each row that meets every condition and 0 for the others, as floats."""
-    inside = np.ones(len(codes), np.float32)
+    """Which rows meet every condition."""
+    inside = np.ones(len(codes), np.bool_)
     for slot, column in enumerate(box.columns):
         if column != FREE:
+            accepts, values = box.accepts[slot], codes[:, column]
             for i in range(len(codes)):
-                inside[i] *= box.accepts[slot, codes[i, column]]
+                inside[i] &= accepts[values[i]]
     return inside
 
 
@@ -129,8 +131,11 @@ def _tally(
     failures = np.zeros(n_rows, np.int32)
     for slot, column in enumerate(box.columns):
         if column != FREE:
+            marks, values = np.zeros(256, np.int32), codes[:, column]
+            for code in range(sums.shape[1]):
+                marks[code] = 0 if box.accepts[slot, code] else n_columns + column
             for i in range(n_rows):
-                failures[i] += (n_columns + column) * (not box.accepts[slot, codes[i, column]])
+                failures[i] += marks[values[i]]
     inside, near = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
     n_inside = n_near = 0
     for i in range(n_rows):  # without branches, which would be mispredicted half of the time
@@ -209,8 +214,9 @@ def _best_condition(
     accepts.fill(False)
     accepts[size] = with_missing
     if kind == NOMINAL:
-        for k in range(stop):
-            accepts[order[k]] = True
+        accepts[:size] = 2 * stop > n  # categories that these rows lack go with the longer list
+        for k in range(n):
+            accepts[order[k]] = k < stop
     elif stop > start:
         # Each end lies in the middle of the empty bins beside the run.
         first, last = order[start], order[(stop - 1) % n]
@@ -243,7 +249,10 @@ def _best_run(
             end = min(stops[1], start + longest, 2 * n if kind == CIRCULAR else n)
             for stop in range(max(stops[0], start + shortest), end + 1):
                 if kind == NOMINAL:
-                    surcharge = _FURTHER_CATEGORY * max(0, min(stop, n - stop) - 1)
+                    listed = max(1, min(stop, n - stop))
+                    if listed > _MAX_LISTED:
+                        continue
+                    surcharge = _FURTHER_CATEGORY * (listed - 1) * max(1, np.log(n / listed))
                 elif kind == CIRCULAR:
                     surcharge = _SECOND_END / 2
                 else:

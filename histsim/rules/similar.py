@@ -10,15 +10,16 @@ MISSING = -2  # the code of a missing value; -1 is a category that training did 
 _TIE = 1e-9
 
 
-def most_similar_supports(table: RuleTable, rows: np.ndarray, scales: np.ndarray) -> np.ndarray:
-    """For each row, the summed class supports of all the rules that tie for most similar.
+def similar_votes(table: RuleTable, rows: np.ndarray, scales: np.ndarray, k: int) -> np.ndarray:
+    """For rows that no rule equals, the votes per class of the k most similar rules, ties included.
 
+    A rule votes its classes' shares, divided by the square of (1 - similarity).
     ``scales`` holds each column's kind and its number of codes, m. Two codes have similarity
     1 - |x - y| / m on a line, the same by the shorter arc on a circle, and 0 or 1 as names.
     A missing value has similarity 1 to another, and 0.5 to anything else.
 
     Rules are in lexicographic order, so those that begin alike lie together, and are all skipped
-    once that beginning alone is further off than the best rule so far.
+    once that beginning alone is further off than the k-th best rule so far.
     """
     rules = np.ascontiguousarray(table.conditions)
     n_rules, n_columns = rules.shape
@@ -33,39 +34,45 @@ def most_similar_supports(table: RuleTable, rows: np.ndarray, scales: np.ndarray
     # A row's neighbour in that order is a good first guess, which makes the skipping start early.
     starts = np.searchsorted(rank[:n_rules], ranks).clip(max=n_rules - 1)
     distinct = np.ascontiguousarray(rows[first])
-    return _scan(rules, table.supports, shared, skip, distinct, starts, scales)[place]
+    shares = table.supports / table.supports.sum(axis=1, keepdims=True)
+    return _scan(rules, shares, shared, skip, distinct, starts, scales, min(k, n_rules))[place]
 
 
 @kernel(error_model="numpy")
 def _scan(
     rules: np.ndarray,
-    supports: np.ndarray,
+    shares: np.ndarray,
     shared: np.ndarray,
     skip: np.ndarray,
     rows: np.ndarray,
     starts: np.ndarray,
     scales: np.ndarray,
+    k: int,
 ) -> np.ndarray:
     n_rules, n_columns = rules.shape
-    votes = np.zeros((len(rows), supports.shape[1]))
+    votes = np.zeros((len(rows), shares.shape[1]))
     apart = np.zeros(n_columns + 1)  # summed dissimilarity over the first so many columns
+    found, found_apart, nearest = np.empty(n_rules, np.int64), np.empty(n_rules), np.empty(k)
     for i in range(len(rows)):
-        least = np.inf
+        nearest.fill(np.inf)
+        bound, n_found = np.inf, 0
         for begin, end in ((starts[i], n_rules), (0, starts[i])):
             r = begin
             while r < end:
                 j = 0 if r == begin else shared[r]
-                while j < n_columns and apart[j] <= least + _TIE:
+                while j < n_columns and apart[j] <= bound:
                     step = _dissimilarity(rows[i, j], rules[r, j], scales[j, 0], scales[j, 1])
                     apart[j + 1] = apart[j] + step
                     j += 1
-                if apart[j] < least - _TIE:
-                    least = apart[j]
-                    votes[i].fill(0.0)
-                if apart[j] <= least + _TIE:
-                    for k in range(supports.shape[1]):
-                        votes[i, k] += supports[r, k]
+                if apart[j] <= bound:
+                    found[n_found], found_apart[n_found], n_found = r, apart[j], n_found + 1
+                    nearest[nearest.argmax()] = min(apart[j], nearest.max())
+                    bound = nearest.max() + _TIE
                 r = skip[r, j - 1]
+        for f in range(n_found):
+            if found_apart[f] <= bound:
+                for label in range(shares.shape[1]):
+                    votes[i, label] += shares[found[f], label] / found_apart[f] ** 2
     return votes
 
 

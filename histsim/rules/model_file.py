@@ -1,0 +1,157 @@
+"""A fitted ``RuleClassifier`` as versioned JSON, which holds data only and so is safe to open."""
+
+import json
+import os
+from dataclasses import asdict
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from histsim.atomic import write_atomically
+from histsim.columns import MAX_CLASSES, Columns
+from histsim.rules.classifier import RuleClassifier
+from histsim.rules.conditions import Categories, Condition, Interval, Rule
+
+FORMAT, VERSION = "histsim-rules", 1
+MAX_MODEL_BYTES = 100_000_000
+
+
+def save_rules(model: RuleClassifier, path: str | os.PathLike[str]) -> None:
+    """Write a fitted model in one step, so that an interruption leaves an earlier file whole."""
+    if not isinstance(model, RuleClassifier):
+        raise ValueError(f"only a RuleClassifier can be saved, not a {type(model).__name__}")
+    check_is_fitted(model)
+    if not _is_class_list(classes := model.classes_.tolist()):
+        raise ValueError("only classes that are text, whole numbers or booleans can be saved")
+    circular = {name: period for name, period in model.periods_.items() if period}
+    content = {
+        "parameters": model.get_params() | {"circular": circular or None},
+        "columns": model.columns_.to_dict(),
+        "classes": classes,
+        "rules": [rule_to_dict(rule) for rule in [model.baseline_, *model.rules_]],
+    }
+    content = json.loads(json.dumps(content, default=np.generic.item))
+    stored = {"format": FORMAT, "version": VERSION, "sha256": _digest(content), "model": content}
+    text = json.dumps(stored, indent=1) + "\n"
+    if len(text) > MAX_MODEL_BYTES:
+        raise ValueError(f"the model is past the limit of {MAX_MODEL_BYTES:,} bytes")
+    write_atomically(path, text)
+
+
+def load_rules(path: str | os.PathLike[str]) -> RuleClassifier:
+    """Read what ``save_rules`` wrote. Any other file, or one changed since, is a ``ValueError``."""
+    with Path(path).open("rb") as file:
+        data = file.read(MAX_MODEL_BYTES + 1)
+    try:
+        _require(len(data) <= MAX_MODEL_BYTES, f"it is past the limit of {MAX_MODEL_BYTES:,} bytes")
+        stored = json.loads(data)
+        _require(isinstance(stored, dict) and stored.get("format") == FORMAT, "it is other JSON")
+        _require(
+            stored.get("version") == VERSION,
+            f"its format is version {stored.get('version')!r:.20}, and this histsim reads "
+            f"version {VERSION}; a newer histsim may open it",
+        )
+        intact = stored.get("sha256") == _digest(stored.get("model"))
+        _require(intact, "it is damaged or was edited: its checksum does not match")
+        return _model(stored["model"])
+    except (json.JSONDecodeError, UnicodeError, RecursionError):
+        problem = "it is damaged, or is not JSON"
+    except (ValueError, OverflowError) as error:
+        problem = str(error)
+    raise ValueError(f"{Path(path).name} is not a usable histsim model: {problem}.")
+
+
+def rule_to_dict(rule: Rule) -> dict[str, Any]:
+    """A rule in JSON's types. Weights are in the order of the classes; an open end is None."""
+    conditions = [
+        {key: None if value in (-np.inf, np.inf) else value for key, value in asdict(test).items()}
+        for test in rule.conditions
+    ]
+    weights = list(rule.weights.values())
+    return {
+        "text": str(rule),
+        "conditions": conditions,
+        "weights": weights,
+        "support": rule.support,
+    }
+
+
+def _digest(content: Any) -> str:
+    """Of the values and not the bytes, so that indentation and line ends may change."""
+    return sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def _model(stored: Any) -> RuleClassifier:
+    match stored:
+        case {
+            "parameters": dict(parameters),
+            "columns": columns,
+            "classes": list(classes),
+            "rules": [baseline, *rules],
+        } if _is_class_list(classes):
+            model = RuleClassifier().set_params(**_known(parameters))
+            Columns.from_dict(columns).describe(model)
+            model._learn_periods()
+            model.classes_ = np.array(classes, object if isinstance(classes[0], str) else None)
+            model.baseline_, *model.rules_ = (_rule(rule, model) for rule in [baseline, *rules])
+            return model
+    raise ValueError("its parameters, classes or rules are damaged")
+
+
+def _known(parameters: dict[str, Any]) -> dict[str, Any]:
+    _require(parameters.keys() <= RuleClassifier().get_params().keys(), "a parameter is unknown")
+    circular = parameters.get("circular") or {}
+    _require(
+        isinstance(circular, dict) and all(map(_is_number, circular.values())),
+        "a period is damaged",
+    )
+    return parameters
+
+
+def _rule(stored: Any, model: RuleClassifier) -> Rule:
+    match stored:
+        case {
+            "conditions": list(conditions),
+            "weights": list(weights),
+            "support": int(support),
+        } if len(weights) == len(model.classes_) and all(_is_number(w, 1e9) for w in weights):
+            tests = tuple(_condition(test, model) for test in conditions)
+            return Rule(tests, dict(zip(model.classes_.tolist(), weights, strict=True)), support)
+    raise ValueError("a rule is damaged")
+
+
+def _condition(stored: Any, model: RuleClassifier) -> Condition:
+    match stored:
+        case {"column": str(name), "missing": bool(missing), **rest} if name in model.periods_:
+            known = model.columns_.categories[model.columns_.names.index(name)]
+            match rest:
+                case {"values": list(values), "negated": bool(negated)} if known and all(
+                    value in known for value in values
+                ):
+                    return Categories(name, tuple(values), negated, missing)
+                case {"low": low, "high": high, "period": period} if (
+                    known is None
+                    and period in (None, model.periods_[name])
+                    and all(end is None or _is_number(end) for end in (low, high))
+                ):
+                    low, high = -np.inf if low is None else low, np.inf if high is None else high
+                    return Interval(name, float(low), float(high), missing, period)
+    raise ValueError("a condition is damaged")
+
+
+def _is_number(value: Any, limit: float = np.finfo(float).max) -> bool:
+    return type(value) in (int, float) and abs(value) <= float(limit)
+
+
+def _is_class_list(classes: list[Any]) -> bool:
+    types = set(map(type, classes))
+    plain = types in ({str}, {bool}) or (len(types) == 1 and all(map(_is_number, classes)))
+    return plain and len(set(classes)) == len(classes) <= MAX_CLASSES
+
+
+def _require(condition: bool, problem: str) -> None:
+    if not condition:
+        raise ValueError(problem)

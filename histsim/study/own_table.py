@@ -1,0 +1,108 @@
+"""The study behind ``histsim rules`` and its notebook: rules for a table, and how good they are."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from histsim.files import find_column
+from histsim.rules.classifier import RuleClassifier
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The rows of a table that have a class, and how many were left out for lack of one."""
+
+    X: pd.DataFrame
+    y: pd.Series
+    n_left_out: int
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, target: str, ignore: Sequence[str] = ()) -> "Examples":
+        """Split off the ``target`` column, and drop the columns to ``ignore``."""
+        y = table[target].dropna()
+        X = table.drop(columns=[target, *(find_column(table.columns, name) for name in ignore)])
+        if y.empty:
+            raise ValueError(f"The column {target!r} is empty.")
+        if X.columns.empty:
+            raise ValueError(f"There is no column besides {target!r} to learn from.")
+        if y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53:
+            y = y.astype(int)  # they were floats only to make room for the empty cells
+        most = max(20, len(y) / 2)
+        if y.dtype.kind == "f" or y.nunique() > (most if y.dtype.kind == "O" else min(most, 100)):
+            raise ValueError(
+                f"The column {target!r} looks continuous or like an identifier ({y.nunique():,} "
+                f"distinct values), and rules need classes. Group its values first or, if they "
+                f"are numbers that name classes, pass --text {target!r}."
+            )
+        # The reader has settled which columns are text, and the estimator must not guess again.
+        text = {name: "category" for name, column in X.items() if column.dtype.kind == "O"}
+        return cls(X.loc[y.index].astype(text), y, len(table) - len(y))
+
+
+def parse_periods(declarations: Sequence[str], columns: Sequence[str]) -> dict[str, float]:
+    """Circular columns from texts of the form COLUMN=PERIOD.
+
+    >>> parse_periods(["wind_dir=360"], ["Wind Dir", "Speed"])
+    {'Wind Dir': 360.0}
+    """
+    periods = {}
+    for declaration in declarations:
+        if not (parts := re.fullmatch(r"(.+)=\s*(\d+\.?\d*)\s*", declaration)):
+            raise ValueError(f"Write a circular column as in hour=24, not as {declaration!r}.")
+        periods[find_column(columns, parts[1])] = float(parts[2])
+    return periods
+
+
+def check_periods(X: pd.DataFrame, periods: dict[str, Any]) -> None:
+    """Refuse values that cannot lie on their circle, such as 999 for "unknown" among degrees."""
+    for name, period in periods.items():
+        if period and name in X and X[name].dtype.kind in "iuf":
+            stray = X[name][(X[name] < -period / 2) | (X[name] > period)]
+            if len(stray):
+                raise ValueError(
+                    f"The column {name!r} has the period {period:g}, but row {stray.index[0]} "
+                    f"holds {stray.iloc[0]:g}. Check the period, or pass --missing for a code."
+                )
+
+
+def held_out(model: Any, X: pd.DataFrame, y: pd.Series, seed: int = 0) -> pd.DataFrame:
+    """Each row's class as predicted without its fold, by the model and by the majority class.
+
+    Rows are shuffled and dealt to five folds class by class, which works for a class of any size.
+    """
+    if len(y) < 2:
+        raise ValueError("Cross-validation needs at least two rows.")
+    codes, classes = pd.factorize(y, sort=True)
+    order = np.lexsort((np.random.default_rng(seed).random(len(y)), codes))
+    predicted, majority = np.empty_like(codes), np.empty_like(codes)
+    for fold in range(min(FOLDS, len(y))):
+        test = np.zeros(len(y), bool)
+        test[order[fold::FOLDS]] = True
+        predicted[test] = clone(model).fit(X[~test], codes[~test]).predict(X[test])
+        majority[test] = np.bincount(codes[~test]).argmax()
+    columns = {"actual": codes, "predicted": predicted, "majority": majority}
+    return pd.DataFrame({name: classes[c] for name, c in columns.items()}, index=y.index)
+
+
+def scores(predictions: pd.DataFrame) -> dict[str, float]:
+    """The accuracies of ``held_out``'s result; the balanced one is the mean over the classes."""
+    actual = predictions["actual"]
+    right = predictions["predicted"] == actual
+    return {
+        "accuracy": float(right.mean()),
+        "balanced_accuracy": float(right.groupby(actual).mean().mean()),
+        "majority_accuracy": float((predictions["majority"] == actual).mean()),
+    }
+
+
+def tested_columns(model: RuleClassifier) -> list[str]:
+    """The columns that the rules test, in the table's order."""
+    tested = {condition.column for rule in model.rules_ for condition in rule.conditions}
+    return [name for name in model.columns_.names if name in tested]
