@@ -232,3 +232,25 @@ def test_the_plot_never_replaces_the_input(tmp_path):
     result = invoke(file, "--value", "x", "--by", "g", "--period", 4, "--plot", file)
     assert "would replace" in result.stderr
     assert file.read_text() == "g,x\na,1\nb,2\n"
+
+
+def test_the_notebook_studies_a_file_without_the_settings_of_the_wind(tmp_path):
+    (file := tmp_path / "traps.csv").write_text("Art;Zeit\n=1+1;0:00\n=1+1;2:00\n<b>$;23:00\n")
+    given = [
+        "-p",
+        "file",
+        file,
+        "-p",
+        "value",
+        "zeit",
+        "-p",
+        "by",
+        "art",
+        "--out",
+        tmp_path / "out",
+    ]
+    result = CliRunner().invoke(main, ["reproduce", "your-directions", *map(str, given)])
+    assert result.exit_code == 0, result.output
+    found = pd.read_csv(tmp_path / "out/data/results/your-directions-pairs.csv")
+    assert found.iloc[0, :5].tolist() == ["<b>$", "'=1+1", 1, 2, 2]
+    assert "<b>$" not in (tmp_path / "out/report.html").read_text(encoding="utf-8")
