@@ -11,7 +11,7 @@ from time import perf_counter
 
 from jobs import all_jobs
 
-SECONDS_PER_CASE = 0.4
+SECONDS_PER_CASE = 0.25
 
 
 def memory(field):
