@@ -10,6 +10,7 @@ from hypothesis.extra.numpy import arrays
 
 import histsim as hs
 from histsim.rules import johnson
+from histsim.rules.similar import MISSING
 from histsim.rules.table import RuleTable, group_rows
 from histsim.study.pipeline import intervals
 
@@ -71,8 +72,8 @@ def test_bad_input_is_named(columns, options, message):
 
 def test_an_uncut_column_is_raw_only_on_request():
     values, cuts = np.array([[1, 7], [2, 8], [np.nan, 9]]), [np.array([2.0]), np.array([])]
-    assert intervals(values, cuts).tolist() == [[0, 0], [1, 0], [-1, 0]]
-    assert intervals(values, cuts, [True, True]).tolist() == [[0, 1], [1, 2], [-1, 3]]
+    assert intervals(values, cuts).tolist() == [[0, 0], [1, 0], [MISSING, 0]]
+    assert intervals(values, cuts, keep_raw=True).tolist() == [[0, 1], [1, 2], [MISSING, 3]]
 
 
 def slow_johnson(codes, y):
