@@ -32,6 +32,7 @@ _EXPORTS = {
     "rules.reducts": ["reduct", "core", "approximations"],
     "rules.rough_set": ["RoughSetClassifier"],
     "rules.classifier": ["RuleClassifier"],
+    "rules.model_file": ["save_rules", "load_rules"],
 }
 _MODULES = {
     "datasets": "study.datasets",

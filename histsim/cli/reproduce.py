@@ -42,8 +42,13 @@ def reproduce(
             + datasets.how_to_supply(plan.missing),
             err=True,
         )
-    columns = ["Running notebooks", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()]
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:  # type: ignore[arg-type]
+    columns: list[Any] = [
+        "Running notebooks",
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    ]
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
         task = progress.add_task("", total=len(plan.notebooks))
 
         def on_done(name: str, rows: Any) -> None:

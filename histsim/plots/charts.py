@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from histsim.plots.style import BLACK, BLUE, COLOURS, GREY, VERMILION, styled
+from histsim.plots.style import BLACK, BLUE, COLOURS, GREY, ORANGE, PALE, SKY, VERMILION, styled
 
 _MARKERS = "os^Dv<P*"
 
@@ -65,12 +65,31 @@ def strips(panels: Mapping[str, pd.DataFrame], x_label: str, highlight: Any) -> 
         rows = np.arange(table.shape[1])
         spread = np.linspace(-0.25, 0.25, len(table))[:, None]
         ax.scatter(table, rows + spread, s=6, color=BLUE, alpha=0.5, lw=0, label="one split")
-        ax.scatter(table.loc[highlight], rows, 160, VERMILION, "|", label=f"seed {highlight}")
+        ax.scatter(
+            table.loc[highlight], rows, 160, VERMILION, marker="|", label=f"seed {highlight}"
+        )
         ax.set_yticks(rows, table.columns)
         ax.set(title=title, xlabel=x_label, ylim=(len(rows) - 0.5, -0.5))
         ax.grid(axis="y", color="0.93")
         ax.set_axisbelow(True)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    return figure
+
+
+@styled
+def stacked_bars(counts: pd.DataFrame, x_label: str) -> Figure:
+    """A bar for each row, in parts that are the columns, each with its count."""
+    figure = Figure(figsize=(7.2, 3.3))
+    ax = figure.add_subplot(xlabel=x_label)
+    starts = counts.cumsum(axis=1) - counts
+    for name, colour in zip(counts, cycle([BLUE, SKY, ORANGE, VERMILION, PALE])):
+        bars = ax.barh(counts.index, counts[name], left=starts[name], color=colour, label=name)
+        ink = "white" if colour in (BLUE, VERMILION) else BLACK
+        numbers = [str(count or "") for count in counts[name]]
+        ax.bar_label(bars, numbers, label_type="center", color=ink, size=8)
+    ax.invert_yaxis()
+    ax.tick_params(axis="y", length=0)
+    figure.legend(loc="outside upper center", ncols=counts.shape[1])
     return figure
 
 
@@ -81,7 +100,7 @@ def labelled_points(points: pd.DataFrame) -> Figure:
     ax = figure.add_subplot()
     looks = zip(cycle(COLOURS), cycle(_MARKERS))
     for (name, (x, y)), (colour, marker) in zip(points.iterrows(), looks, strict=False):
-        ax.scatter(x, y, 60, colour, marker, edgecolors=BLACK, linewidths=0.4, label=name)
+        ax.scatter(x, y, 60, colour, marker=marker, edgecolors=BLACK, linewidths=0.4, label=name)
     ax.set(xscale="log", xlabel=points.columns[0], ylabel=points.columns[1])
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.minorticks_off()

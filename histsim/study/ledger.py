@@ -133,6 +133,13 @@ def totals(rows: pd.DataFrame) -> pd.DataFrame:
     return counts.assign(all=counts.sum(axis=1)).reset_index()
 
 
+def by_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """Counts of each verdict in each table."""
+    cells = rows[rows.item.str.startswith("Table")]
+    counts = pd.crosstab(cells.paper + ", " + cells.item, cells.verdict)
+    return counts[[verdict for verdict in VERDICTS if verdict in counts]]
+
+
 def headline(rows: pd.DataFrame) -> str:
     """The table cells' totals in two sentences."""
     cells = rows[rows.item.str.startswith("Table")]

@@ -1,6 +1,5 @@
 """The cuts paper's pipeline after the cuts are chosen: intervals, Johnson's reduct, rules."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histsim.rules.johnson import johnson_reduct
+from histsim.rules.similar import MISSING
 from histsim.rules.table import Codes, RuleTable, confusion
 
 Cuts = list[NDArray[np.float64]]
@@ -59,16 +59,18 @@ class Outcome:
         return 100 * self.n_imprecise / self.n_rules
 
 
-def intervals(values: NDArray[np.float64], cuts: Cuts, keep_raw: Sequence[bool] = ()) -> Codes:
+def intervals(values: NDArray[np.float64], cuts: Cuts, keep_raw: bool = False) -> Codes:
     """Each value's interval: the number of cuts at or below it. Missing is one more category.
 
-    A column without cuts is one interval, unless ``keep_raw`` marks it: then, as in ROSETTA,
+    A column without cuts is one interval, but with ``keep_raw``, as in ROSETTA,
     each of its values is a category.
     """
     codes = np.zeros(values.shape, np.intp)
     for position, (column, edges) in enumerate(zip(values.T, cuts, strict=True)):
-        if not len(edges) and len(keep_raw) and keep_raw[position]:
+        if keep_raw and not len(edges):
             edges = np.unique(column)
         if len(edges):
-            codes[:, position] = np.where(np.isnan(column), -1, edges.searchsorted(column, "right"))
+            codes[:, position] = np.where(
+                np.isnan(column), MISSING, edges.searchsorted(column, "right")
+            )
     return codes

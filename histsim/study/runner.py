@@ -131,9 +131,7 @@ def _missing_sets(
 
 def _folder_name(changes: dict[str, dict[str, Any]], missing: list[str]) -> str:
     values = {key: value for changed in changes.values() for key, value in changed.items()}
-    words = [
-        f"{key}-{Path(value).stem if key in ('file', 'resume') else value}" for key, value in values.items()
-    ]
+    words = [f"{key}-{Path(str(value)).name}" for key, value in values.items()]
     readable = re.sub(r"[^A-Za-z0-9_]+", "-", " ".join(["partial"] * bool(missing) + words))
     digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:8]
     return f"{readable[:60].strip('-')}-{digest}" if values else readable

@@ -64,8 +64,10 @@ def _table_3(counts: pd.DataFrame) -> Iterator[Finding]:
     mean, deviation = resampling.exact(counts, resampling.to_size(counts.sum(axis=1).max()))
     fits = fills_tried(counts).iloc[:, 0]
     tried = f"Of {len(fits)} ways to fill the samples, the best fits {fits.max()} of the 9 cells."
-    for cell, error in _standard_error(deviation).items():
-        yield Finding("Table 3", *cell, mean.at[cell], standard_error=error, tried=tried)
+    for (pair, scale), error in _standard_error(deviation).items():
+        yield Finding(
+            "Table 3", pair, scale, mean.at[pair, scale], standard_error=error, tried=tried
+        )
 
 
 def _table_4(counts: pd.DataFrame) -> Iterator[Finding]:

@@ -24,7 +24,8 @@ def violations(similarity: NDArray[np.float64]) -> dict[str, int]:
     """
 
     def intransitive(join: Any) -> int:
-        chains = (join(similarity[:, [y]], similarity[[y]]) for y in range(len(similarity)))
+        truth = similarity.clip(0, 1)
+        chains = (join(truth[:, [y]], truth[[y]]) for y in range(len(truth)))
         return sum(int((chain > similarity + _ROUNDING).sum()) for chain in chains)
 
     return {

@@ -99,8 +99,8 @@ def _tables_1_and_2(experiment: Experiment) -> Iterator[Finding]:
                 yield replace(found, tried=f"The reduct has the printed size. {found.tried}")
             else:
                 tried = (
-                    f"The reduct has {len(reduct)} numeric attributes, not {printed_size}, which no "
-                    f"choice of types can mend; the textbook algorithms give "
+                    f"The reduct has {len(reduct)} numeric attributes, not {printed_size}, which "
+                    f"no choice of types can mend; the textbook algorithms give "
                     f"{len(every.intersection(described))}."
                 )
                 yield replace(found, cause=None, tried=tried)
@@ -124,8 +124,8 @@ def _table_3(experiment: Experiment) -> Iterator[Finding]:
         matching = sum(ledger.agrees(ours[cell], _printed(*key)) for cell, key in keys.items())
         for cell, key in keys.items():
             tried = (
-                f"{matching} of this run's 3 cells match ({run.n_imprecise} of {run.n_rules} rules "
-                f"are imprecise); the textbook algorithms give {described[cell]:.3g}."
+                f"The run matches {matching} of its 3 cells ({run.n_imprecise} of {run.n_rules} "
+                f"rules are imprecise); the textbook algorithms give {described[cell]:.3g}."
             )
             yield Finding(*key, ours[cell], described[cell], _procedure(method), tried=tried)
 

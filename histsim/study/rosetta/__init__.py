@@ -50,7 +50,7 @@ def run(table: pd.DataFrame, method: str = "md", seed: int = 1) -> Run:
     stored = StoredTable.read(table)
     train = training_rows(len(stored.y), seed)
     cuts = find_cuts(np.where(stored.numeric, stored.values, np.nan), stored.y, method)
-    codes = intervals(stored.values, cuts, keep_raw=[True] * len(cuts))
+    codes = intervals(stored.values, cuts, keep_raw=True)
     outcome = Outcome.of(codes, stored.y, train)
     return Run(outcome.reduct, outcome.rules, outcome.confusion, stored, cuts, codes, train)
 

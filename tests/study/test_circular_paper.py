@@ -1,0 +1,94 @@
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import linear_sum_assignment
+
+from histsim.plots import charts, circular_paper
+from histsim.study.circular import bins, resampling, theorems
+from histsim.study.circular.samples import histograms, scales
+
+A, B, C = (
+    [1, 1, 1, 1, 2, 3, 7, 7, 7, 8],
+    [1, 2, 2, 2, 2, 3, 7, 7, 7, 8],
+    [1, 1, 2, 3, 7, 7, 7, 8, 8, 8],
+)
+EQUAL = histograms({"A": A, "B": B, "C": C}, m=8)
+
+
+def by_solver(a, b, scale):
+    similarity = scale.similarity(np.array(a)[:, None], np.array(b))
+    return similarity[linear_sum_assignment(similarity, maximize=True)].mean()
+
+
+def samples(size):
+    return st.lists(st.integers(1, 6), min_size=size, max_size=size)
+
+
+@given(samples(5), samples(3))
+def test_exact_moments_equal_those_over_every_deletion_and_every_fill(large, small):
+    counts = histograms({"A": large, "B": small}, m=6)
+    cases = {
+        3: [(kept, small) for kept in combinations(large, 3)],
+        5: [(large, [*small, *added]) for added in product(small, repeat=2)],
+    }
+    for (size, pairs), (name, scale) in product(cases.items(), scales(6).items()):
+        mean, deviation = resampling.exact(counts, resampling.to_size(size))
+        values = [by_solver(a, b, scale) for a, b in pairs]
+        assert mean.at["AB", name] == pytest.approx(np.mean(values))
+        assert deviation.at["AB", name] == pytest.approx(np.std(values), abs=1e-7)
+
+
+@pytest.mark.parametrize("size", [7, 13])
+def test_simulation_is_seeded_and_agrees_with_the_exact_mean(size):
+    procedure = resampling.to_size(size)
+    runs = resampling.simulate(EQUAL, procedure, 2000, seed=0)
+    mean, deviation = resampling.exact(EQUAL, procedure)
+    assert (abs(runs.mean() - mean.stack()) < 4 * deviation.stack() / np.sqrt(2000)).all()
+    assert runs.equals(resampling.simulate(EQUAL, procedure, 2000, seed=0))
+
+
+def test_too_many_outcomes_are_refused():
+    with pytest.raises(ValueError, match="too many outcomes"):
+        resampling.exact(EQUAL, resampling.to_size(100))
+
+
+def test_the_theorem_checker_sees_each_kind_of_violation():
+    found = theorems.violations(np.array([[1, 1, -0.1], [1, 0.9, 1], [0, 1, 1]]))
+    assert all(found.values())
+
+
+def test_figures_1_and_2_draw_the_counts():
+    axes = circular_paper.on_line_and_circle(EQUAL).axes
+    for ax, counts in zip(axes, EQUAL.to_numpy().repeat(2, axis=0), strict=True):
+        assert [bar.get_height() for bar in ax.patches] == counts.tolist()
+    first_on_circle = axes[1].patches[0]
+    assert first_on_circle.get_center()[0] == pytest.approx(2 * np.pi / 8)
+
+
+def test_figure_3_pairs_every_value_as_well_as_a_solver():
+    figure = circular_paper.pairings(A, C, scales(8), "AC")
+    for ax, scale in zip(figure.axes, scales(8).values(), strict=True):
+        top, bottom, similarity = np.reshape([float(t.get_text()) for t in ax.texts], (-1, 3)).T
+        assert (sorted(top), sorted(bottom)) == (A, C)
+        np.testing.assert_allclose(similarity, scale.similarity(top, bottom))
+        assert similarity.mean() == pytest.approx(by_solver(A, C, scale))
+
+
+@pytest.mark.parametrize(("reading", "divisor"), [("as meant", 10), ("8 as printed", 100)])
+def test_figures_4_and_5_draw_equation_7_over_the_first_bins(reading, divisor):
+    figure = charts.lines({"": bins.turunen_of_first_bins(EQUAL, reading)}, "bins", "similarity")
+    for line in figure.axes[0].lines:
+        gaps = abs(np.diff(EQUAL.loc[list(line.get_label())], axis=0)[0]) / divisor
+        np.testing.assert_allclose(
+            line.get_xydata(), [(k, 1 - gaps[:k].mean()) for k in range(1, 9)]
+        )
+
+
+def test_merging_bins_keeps_all_the_data():
+    merged = bins.of_merged_bins(EQUAL, "turunen")
+    assert merged.AC.to_dict() == pytest.approx({1: 1, 2: 0.8, 4: 0.9, 8: 0.95})
+    with pytest.raises(ValueError, match="divide 8"):
+        bins.of_merged_bins(EQUAL, "turunen", [3])

@@ -1,0 +1,135 @@
+import io
+import json
+import threading
+import time
+import zipfile
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pandas as pd
+import pytest
+import ucimlrepo.fetch
+
+from histsim.study import datasets, downloads
+
+TABLE = pd.DataFrame({"x": [1.5, 2.5], "y": ["a", "b"]})
+API, CSV, ZIP = "/api?id=1", "/data.csv", "/1/toy.zip"
+
+
+def zipped(text):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("toy.data", text)
+    return buffer.getvalue()
+
+
+@pytest.fixture
+def uci(monkeypatch, tmp_path):
+    """A stand-in for UCI on loopback that serves one small set; None is a page that hangs."""
+    release = threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.asked.append(self.path)
+            page = server.pages.get(self.path, b"")
+            if page is None:
+                release.wait(20)
+                return
+            self.send_response(200 if page else 404)
+            self.end_headers()
+            self.wfile.write(page)
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    base = f"http://127.0.0.1:{server.server_port}"
+    variables = [{"name": "X", "role": "Feature"}, {"name": "Y", "role": "Target"}]
+    about = {"name": "Toy", "data_url": base + CSV, "variables": variables}
+    about |= {"additional_info": None, "intro_paper": None}
+    server.asked = []
+    server.pages = {
+        API: json.dumps({"status": 200, "data": about}).encode(),
+        CSV: b"Y,X\na,1.5\nb,2.5\n",
+        ZIP: zipped("7,1.50,a\r\n8,2.50,b\r\n"),
+    }
+    entry = {"uci_id": 1, "archive": "toy.zip", "file": "toy.data", "layout": {"order": [1, 2]}}
+    entry |= {"columns": ["x", "y"], "sha256": datasets.checksum(TABLE)}
+    monkeypatch.setitem(datasets.CATALOGUE, "toy", entry)
+    monkeypatch.setattr(downloads, "ARCHIVE", base)
+    monkeypatch.setattr(ucimlrepo.fetch, "API_BASE_URL", base + "/api")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("HISTSIM_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("HISTSIM_DATA", str(tmp_path))
+    monkeypatch.delenv("HISTSIM_OFFLINE")
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    yield server
+    release.set()
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.mark.parametrize("name", datasets.PAPER_SETS)
+def test_loads_the_tables_that_the_paper_used(shared, monkeypatch, name):
+    monkeypatch.setenv("HISTSIM_DATA", str(shared / "data/uci"))
+    expected = pd.read_csv(shared / f"data/tables/{name}.csv")
+    pd.testing.assert_frame_equal(datasets.load(name), expected, rtol=1e-14, atol=0)
+
+
+def test_downloads_through_ucimlrepo_once(uci):
+    for _ in range(2):
+        pd.testing.assert_frame_equal(datasets.load("toy"), TABLE)
+    assert uci.asked == [API, CSV]
+
+
+@pytest.mark.parametrize(
+    "fault", [{API: b""}, {API: b"<html>"}, {CSV: b"Y,X\na,1.5\nb,2.6\n"}, {API: None}]
+)
+def test_any_failure_or_mismatch_leads_to_the_archive(uci, monkeypatch, fault):
+    monkeypatch.setattr(downloads, "TIME_LIMIT_SECONDS", 3)
+    uci.pages |= fault
+    pd.testing.assert_frame_equal(datasets.load("toy"), TABLE)
+    assert uci.asked[-1] == ZIP
+
+
+@pytest.mark.parametrize(
+    ("archive", "cause"),
+    [(b"", "404"), (b"PK broken", "zip file"), (zipped("7,1.5,a\n"), "checksum")],
+)
+def test_a_damaged_download_is_named_and_not_kept(uci, archive, cause):
+    uci.pages |= {API: b"", ZIP: archive}
+    with pytest.raises(datasets.DataUnavailableError, match=f"(?s){cause}.*HISTSIM_DATA.*toy.data"):
+        datasets.load("toy")
+    assert not datasets.cache_folder().exists()
+
+
+def test_the_time_limit_ends_any_wait(monkeypatch):
+    monkeypatch.setattr(downloads, "TIME_LIMIT_SECONDS", 0.01)
+    with pytest.raises(TimeoutError, match="no answer"):
+        downloads.within_time_limit(lambda: time.sleep(5))
+
+
+def test_a_damaged_cache_entry_is_refused(uci):
+    datasets.load("toy")
+    (datasets.cache_folder() / "toy.csv").write_text("x,y\n1.5,a\n")
+    with pytest.raises(ValueError, match=r"toy\.csv.*checksum.*Delete"):
+        datasets.load("toy")
+
+
+def test_a_supplied_file_is_checked_and_nothing_is_downloaded(uci, tmp_path):
+    (tmp_path / "toy.data").write_text("7,1.5,a\n8,2.5,b\n")
+    pd.testing.assert_frame_equal(datasets.load("toy"), TABLE)
+    (tmp_path / "toy.data").write_bytes(b"\xff\x00")
+    with pytest.raises(ValueError, match="is not the toy data set"):
+        datasets.load("toy")
+    assert uci.asked == []
+
+
+def test_offline_forbids_downloads(uci, monkeypatch):
+    monkeypatch.setenv("HISTSIM_OFFLINE", "1")
+    assert list(datasets.available(["toy", "iris"])) == ["iris"]
+    assert uci.asked == []
+
+
+def test_an_unknown_name_lists_the_known():
+    with pytest.raises(ValueError, match="wireless"):
+        datasets.load("wifi")

@@ -1,0 +1,71 @@
+import nbformat
+import pandas as pd
+import pytest
+
+from histsim.plots import charts
+from histsim.study import datasets, ledger, parameters
+from histsim.study.circular import findings as circular
+from histsim.study.circular.samples import histograms
+from histsim.study.cuts import findings as cuts
+from histsim.study.cuts.experiment import Experiment
+from histsim.study.ledger import Cause, Finding
+from histsim.study.paths import ROOT
+
+STORED = ledger.read(ROOT / ledger.PATH)
+
+
+def stored(paper):
+    return STORED[STORED.paper == paper].reset_index(drop=True)
+
+
+@pytest.mark.parametrize(
+    ("value", "extra", "verdict"),
+    [
+        (0.4995, {}, "match"),
+        (0.4994, {}, "open"),
+        (0.529, {"standard_error": 0.01}, "within-noise"),
+        (0.531, {"standard_error": 0.01}, "open"),
+        (0.6, {"cause": Cause("Why.", shows=True)}, "explained"),
+        (0.6, {"cause": Cause("Why.", shows=False)}, "open"),
+        (float("nan"), {}, "open"),
+    ],
+)
+def test_verdicts(value, extra, verdict):
+    assert ledger.judge(Finding("Table 1", "AB", "x", value, **extra), "0.500")[0] == verdict
+
+
+def test_the_stored_ledger_has_every_table_cell_and_a_reason_for_every_difference():
+    cells = STORED[STORED.item.str.startswith("Table")]
+    assert cells.paper.value_counts().to_dict() == {"circular": 33, "cuts": 206}
+    assert "not-run" not in set(STORED.verdict)
+    differing = STORED[STORED.verdict != "match"]
+    assert (differing.cause.str.removesuffix("Cause unknown.") != "").all()
+    assert (STORED[STORED.as_described != STORED.reproduced].procedure != "").all()
+
+
+def test_the_stored_circular_rows_are_what_the_code_gives():
+    notebook = nbformat.read(ROOT / "notebooks/01-circular-tables.ipynb", as_version=4)
+    given = parameters.defaults(notebook)
+    equal, unequal = (
+        histograms({name: given[f"{kind}_{name.lower()}"] for name in "ABC"}, given["m"])
+        for kind in ("equal", "unequal")
+    )
+    pd.testing.assert_frame_equal(circular.build_ledger(equal, unequal), stored("circular"))
+
+
+def test_the_stored_cuts_rows_are_what_the_code_gives(ten_sets):
+    rows = cuts.build_ledger({name: Experiment(name, table) for name, table in ten_sets.items()})
+    pd.testing.assert_frame_equal(rows, stored("cuts"))
+
+
+def test_absent_sets_are_not_run_and_another_seed_loses_matches():
+    rows = cuts.build_ledger({"glass": Experiment("glass", datasets.load("glass"), seed=2)})
+    assert set(rows[rows.row != "glass"].verdict) == {"not-run"}
+    accuracy = rows[(rows.row == "glass") & rows.column.str.endswith("accuracy")]
+    assert "open" in set(accuracy.verdict)
+
+
+def test_the_ledger_figure_draws_each_verdict():
+    bars = charts.stacked_bars(ledger.by_table(STORED), "cells").axes[0].containers
+    drawn = {group.get_label(): sum(bar.get_width() for bar in group) for group in bars}
+    assert drawn == STORED[STORED.item.str.startswith("Table")].verdict.value_counts().to_dict()
