@@ -12,8 +12,7 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from histsim.comparison.scales import Circular
-from histsim.files.output import printable
-from histsim.plots.style import BLUE, COLOURS, PALE, VERMILION, styled
+from histsim.plots.style import BLUE, COLOURS, PALE, VERMILION, short, styled
 
 MAX_ARROWS = 400
 MAX_LABELS = 60  # rows of a matrix; more would overlap
@@ -157,12 +156,6 @@ def similarity_matrix(similarities: ArrayLike, *, ax: Axes | None = None) -> Fig
             ink = "black" if 2 * value > values.min() + values.max() else "white"
             ax.text(column, row, f"{value:.3f}", ha="center", va="center", color=ink, size=8)
     return _root(ax)
-
-
-def short(label: object, limit: int = 40) -> str:
-    """A user's label, made printable and short enough to leave room for the plot."""
-    text = printable(label)
-    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[1 - limit // 2 :]}"
 
 
 def _dial(ax: Axes | None, period: float) -> tuple[Figure, Any]:

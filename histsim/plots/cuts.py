@@ -11,8 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from histsim.columns import Columns
-from histsim.files import printable
-from histsim.plots.style import BLACK, BLUE, GREEN, PALE, PINK, VERMILION, styled
+from histsim.plots.style import BLACK, BLUE, GREEN, PALE, PINK, VERMILION, short, styled
 
 MAX_PANELS = 100
 
@@ -61,10 +60,10 @@ def cut_histograms(
             look: dict[str, Any] = {"colors": colour, "linestyles": dashes, "linewidths": width}
             ax.vlines(each.get(name, []), *span, transform=ax.get_xaxis_transform(), **look)
         unit = units if isinstance(units, str) else units.get(name, "")
-        ax.set(title=_label(name), xlabel=_label(unit), ylabel="" if panel % per_row else "rows")
+        ax.set(title=short(name, 30), xlabel=short(unit), ylabel="" if panel % per_row else "rows")
     if sets:
         handles = figure.axes[0].collections
-        figure.legend(handles, list(map(_label, sets)), loc="outside upper center", ncols=len(sets))
+        figure.legend(handles, list(map(short, sets)), loc="outside upper center", ncols=len(sets))
     return figure
 
 
@@ -96,8 +95,3 @@ def _by_column(cuts: Any, columns: Columns) -> dict[str, Any]:
     if len(cuts) != len(names):
         raise ValueError(f"the table has {len(names)} columns, but there are cuts for {len(cuts)}")
     return dict(zip(names, cuts, strict=True))
-
-
-def _label(text: object) -> str:
-    label = printable(str(text))
-    return label if len(label) <= 36 else label[:35] + "…"

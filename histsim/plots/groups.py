@@ -7,8 +7,8 @@ from matplotlib.figure import Figure, FigureBase
 from matplotlib.patches import Patch
 
 from histsim.comparison import assignment
-from histsim.plots.circular import moved_mass, roses, short, similarity_matrix
-from histsim.plots.style import COLOURS, styled
+from histsim.plots.circular import moved_mass, roses, similarity_matrix
+from histsim.plots.style import COLOURS, short, styled
 from histsim.study.groups import Groups
 
 MAX_OVERLAID = 4

@@ -1,20 +1,29 @@
 """One look for every figure, and files that are the same from run to run."""
 
 import io
+import logging
 import os
+import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib as mpl
 from cycler import cycler
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 
 from histsim.atomic import write_atomically
+from histsim.files.output import printable
+
+_log = logging.getLogger(__name__)
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
 BLUE, VERMILION, GREEN, PINK, ORANGE, SKY, BLACK, GREY = COLOURS
 PALE = "#C9D3DA"
+
+# For Chinese, Japanese and Korean labels, which matplotlib's own font cannot draw.
+_WIDER_FONTS = {"Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS"}
 
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),
@@ -22,6 +31,7 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.titlesize": 10,
     "figure.constrained_layout.use": True,
+    "font.family": ["DejaVu Sans", *sorted(_WIDER_FONTS & set(get_font_names()))],
     "font.size": 9,
     "image.cmap": "cividis",
     "legend.frameon": False,
@@ -34,13 +44,31 @@ STYLE: dict[Any, Any] = {
 styled = mpl.rc_context(STYLE)
 
 
+def short(label: object, limit: int = 40) -> str:
+    """A user's label, made printable and short enough to leave room for the plot."""
+    text = printable(label)
+    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[1 - limit // 2 :]}"
+
+
 @styled
 def render(figure: Figure, file_format: str = "svg") -> bytes:
     """The figure as a file's bytes; an SVG carries no date or creator."""
-    buffer = io.BytesIO()
-    metadata = {"Date": None, "Creator": None} if file_format == "svg" else None
-    figure.savefig(buffer, format=file_format, metadata=metadata)
-    return buffer.getvalue()
+
+    def draw(on_missing_letter: Literal["error", "ignore"]) -> bytes:
+        buffer = io.BytesIO()
+        metadata = {"Date": None, "Creator": None} if file_format == "svg" else None
+        with warnings.catch_warnings():
+            warnings.filterwarnings(on_missing_letter, "Glyph .* missing|Matplotlib currently")
+            figure.savefig(buffer, format=file_format, metadata=metadata)
+        return buffer.getvalue()
+
+    try:
+        return draw("error")
+    except UserWarning:
+        if file_format != "svg":
+            _log.warning("No installed font has all the labels' letters; an .svg will show them.")
+        with mpl.rc_context({"svg.fonttype": "none"}):  # the viewer's fonts draw the text
+            return draw("ignore")
 
 
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:

@@ -13,13 +13,15 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from histsim.atomic import write_atomically
+from histsim.files import csv_text, printable
 from histsim.plots.style import render
 
 
 def table(frame: pd.DataFrame, name: str | None = None, decimals: int = 3) -> None:
     """Show every row, rounded, so that nbval sees each number; ``name`` also saves a CSV."""
-    shown = frame.map(lambda cell: _format(cell, decimals))
     index = not isinstance(frame.index, pd.RangeIndex)
+    shown = frame.map(lambda cell: _format(cell, decimals)).rename(columns=printable)
+    shown = shown.rename(index=printable) if index else shown
     with pd.option_context("display.max_colwidth", None):
         views = {
             "text/plain": shown.to_string(index=index),
@@ -27,7 +29,9 @@ def table(frame: pd.DataFrame, name: str | None = None, decimals: int = 3) -> No
         }
     display(views, raw=True)
     if name:
-        save(f"data/results/{name}.csv", shown.to_csv(index=index, lineterminator="\n"))
+        flat = [": ".join(label) if isinstance(label, tuple) else label for label in shown]
+        saved = shown.set_axis(flat, axis=1).reset_index(drop=not index, allow_duplicates=True)
+        save(f"data/results/{name}.csv", csv_text(saved))
 
 
 def figure(drawing: Figure, name: str, caption: str) -> None:
@@ -54,4 +58,4 @@ def result_path(name: str) -> Path:
 def _format(cell: object, decimals: int) -> str:
     if pd.isna(cell):
         return ""
-    return f"{cell:z.{decimals}f}" if isinstance(cell, float) else str(cell)
+    return f"{cell:z.{decimals}f}" if isinstance(cell, float) else printable(cell)
