@@ -1,0 +1,44 @@
+# The same dependencies as pyproject.toml, which a test holds this file to.
+name: histsim
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - click>=8.2
+  - cloudpickle>=3.0
+  - distributed>=2024.12
+  - hypothesis>=6.100
+  - ipykernel>=6.29
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - latex2mathml>=3.77
+  - liac-arff>=2.5
+  - markdown-it-py>=3.0
+  - matplotlib-base>=3.9
+  - mdit-py-plugins>=0.4
+  - nbformat>=5.10
+  - nbval>=0.11
+  - networkx>=3.3
+  - numba>=0.61
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - papermill>=2.6
+  - platformdirs>=4.2
+  - pooch>=1.8
+  - pygments>=2.18
+  - pytest-xdist>=3.6
+  - pytest>=8.2
+  - python-calamine>=0.3
+  - pyyaml>=6.0
+  - rich>=13.7
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - threadpoolctl>=3.5
+  - pip
+  - pip:
+      - chardet>=7.8
+      - clevercsv>=0.8.2
+      - ucimlrepo>=0.0.7
+      - -e .
