@@ -17,17 +17,17 @@ from histsim.plots.style import BLUE, COLOURS, VERMILION, styled
 def on_line_and_circle(counts: pd.DataFrame) -> Figure:
     """Each row of counts, of the values 1 to m, as bars on a line and as bars round a circle."""
     n, m = counts.shape
-    shape = (1, 2) if n == 1 else (2, n)
-    figure = Figure(figsize=(2.7 * shape[1] + 0.5, 2.5 * shape[0]))
+    down, across = (1, 2) if n == 1 else (2, n)
+    figure = Figure(figsize=(2.7 * across + 0.5, 2.5 * down))
     top = counts.to_numpy().max()
     angles = 2 * np.pi * counts.columns.to_numpy() / m % (2 * np.pi)
     for position, (name, heights) in enumerate(counts.iterrows()):
-        line = figure.add_subplot(*shape, position + 1)
+        line = figure.add_subplot(down, across, position + 1)
         line.bar(counts.columns, heights, color=COLOURS[position])
         line.set(title=f"{name} on a line", xlabel="value", ylabel="count", ylim=(0, top))
         line.set_xticks(counts.columns)
         line.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-        dial: Any = figure.add_subplot(*shape, n + position + 1, projection="polar")
+        dial: Any = figure.add_subplot(down, across, n + position + 1, projection="polar")
         dial.bar(angles, heights, width=1.6 * np.pi / m, color=COLOURS[position])
         dial.set(title=f"{name} on a circle", theta_zero_location="N", theta_direction=-1)
         dial.set(ylim=(0, top), rorigin=-top / 2, axisbelow=True)

@@ -26,12 +26,13 @@ def render(notebooks: Mapping[str, NotebookNode]) -> str:
         body = "\n".join(_cell(cell, markdown) for cell in notebook.cells)
         body = re.sub(
             r'<a href="([^"#:]*)(?:#[^"]*)?">(.*?)</a>',
-            lambda link: _local_link(link, notebooks),
+            lambda found: _local_link(found, notebooks),
             body,
             flags=re.DOTALL,
         )
         title = re.search(r"<h1>(.*?)</h1>", body)
-        contents.append(f'<li><a href="#{quote(name)}">{title[1] if title else escape(name)}</a>')
+        link = f'<a href="#{quote(name)}">{title[1] if title else escape(name)}</a>'
+        contents.append(f'<li value="{escape(name.partition("-")[0])}">{link}')
         sections.append(f'<section id="{escape(name)}">\n{body}\n</section>')
     return Template(Path(__file__).with_name("report.template.html").read_text("utf-8")).substitute(
         code_style=HtmlFormatter().get_style_defs(".highlight"),

@@ -5,6 +5,7 @@ A named table or figure is written to disk only under ``histsim reproduce``, whi
 """
 
 import os
+import re
 from html import escape
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def table(frame: pd.DataFrame, name: str | None = None, decimals: int = 3) -> No
     with pd.option_context("display.max_colwidth", None):
         views = {
             "text/plain": shown.to_string(index=index),
-            "text/html": shown.to_html(index=index, border=0),
+            "text/html": _no_formulas(shown.to_html(index=index, border=0)),
         }
     display(views, raw=True)
     if name:
@@ -38,7 +39,8 @@ def figure(drawing: Figure, name: str, caption: str) -> None:
     """Show a figure with its caption, and save it as ``figures/NAME.svg``."""
     svg = render(drawing).decode()
     display({"image/svg+xml": svg, "text/plain": f"figures/{name}.svg"}, raw=True)
-    display({"text/html": f"<p><em>{escape(caption)}</em></p>", "text/plain": caption}, raw=True)
+    html = _no_formulas(f"<p><em>{escape(caption)}</em></p>")
+    display({"text/html": html, "text/plain": caption}, raw=True)
     save(f"figures/{name}.svg", svg)
 
 
@@ -53,6 +55,11 @@ def save(relative_path: str, content: str) -> None:
 def result_path(name: str) -> Path:
     """The CSV that another notebook saved: this run's, or else the stored one."""
     return Path(os.environ.get("HISTSIM_OUTPUT", ".."), "data", "results", f"{name}.csv")
+
+
+def _no_formulas(html: str) -> str:
+    """JupyterLab typesets ``$x$`` in any output, but not across the elements that this adds."""
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", html)
 
 
 def _format(cell: object, decimals: int) -> str:

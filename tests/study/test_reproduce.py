@@ -69,6 +69,7 @@ def test_changed_parameters_go_to_their_own_folder_and_text_stays_text():
     page = (folder / "report.html").read_text("utf-8")
     assert "0.250" in page and "not the reference run" in page
     assert "&lt;script&gt;" in page and "<script" not in page and "風" in page
+    assert "<span>$</span>x<span>$</span>" in page
     assert (folder / "data/results/toy.csv").read_text("utf-8").startswith('"\'=1+1')
 
 

@@ -16,7 +16,7 @@ PAPER_REPETITIONS = 100
 def build_ledger(equal: pd.DataFrame, unequal: pd.DataFrame) -> pd.DataFrame:
     """From the histograms of the equally large samples, and of the unequal ones."""
     table_1 = mpac_table(equal).stack()
-    findings = [Finding("Table 1", *cell, value) for cell, value in table_1.items()]
+    findings = [Finding("Table 1", pair, scale, x) for (pair, scale), x in table_1.items()]
     findings += [*_table_2(unequal), *_table_3(unequal), *_table_4(equal), *_table_5(unequal)]
     return ledger.build("circular", [*findings, *_prose(equal, unequal)])
 

@@ -115,7 +115,7 @@ def simulate(
 
     def repeat(h: Counts, g: Counts) -> dict[str, list[float]]:
         draws = list(zip(*(each.draw(repetitions, rng) for each in procedure(h, g)), strict=True))
-        return {s: [compare(*pair, name) for pair in draws] for s, name in MEASURES.items()}
+        return {s: [compare(a, b, name) for a, b in draws] for s, name in MEASURES.items()}
 
     return pd.DataFrame(by_pair(counts, repeat).stack().to_dict())
 

@@ -54,4 +54,4 @@ def _log(x: ArrayLike) -> Floats:
 
 def _entropy(count: ArrayLike, size: ArrayLike) -> Floats:
     share = np.asarray(count, np.float32) / np.asarray(size, np.float32)
-    return -share * _log(np.where(share > 0, share, 1))
+    return np.asarray(-share * _log(np.where(share > 0, share, 1)), np.float32)
