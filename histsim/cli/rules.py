@@ -8,6 +8,9 @@ import click
 from histsim.cli.common import check_plot, note, print_csv, read, reader_options, say
 
 _FILE = click.Path(exists=True, dir_okay=False)
+_wrap_option = click.option(
+    "--wrap", is_flag=True, help="Take any number as a point on its circle."
+)
 
 
 @click.command()
@@ -23,6 +26,7 @@ _FILE = click.Path(exists=True, dir_okay=False)
 @click.option("--save", metavar="MODEL.json", help="Keep the rules for `histsim predict`.")
 @click.option("--plot", metavar="FILE", help="Draw the rules (.png, .svg or .pdf).")
 @click.option("--format", "style", type=click.Choice(["text", "json"]), default="text")
+@_wrap_option
 @reader_options
 def rules(
     file: str,
@@ -33,6 +37,7 @@ def rules(
     save: str | None,
     plot: str | None,
     style: str,
+    wrap: bool,
     **reading: Any,
 ) -> None:
     """Learn a few readable rules that predict one column of FILE from the others."""
@@ -46,11 +51,11 @@ def rules(
     from histsim.rules.model_file import rule_to_dict
     from histsim.study import own_table
 
-    examples = own_table.Examples.of(table, target, ignore)
+    examples = own_table.Examples.of(table, target, ignore, circular, wrap)
+    for message in examples.notes:
+        note(message)
     X, y = examples.X, examples.y
-    periods = own_table.parse_periods(circular, X.columns)
-    own_table.check_periods(X, periods)
-    model = hs.RuleClassifier(max_conditions, circular=periods)
+    model = hs.RuleClassifier(max_conditions, circular=examples.periods)
     scores = own_table.scores(own_table.held_out(model, X, y))
     model.fit(X, y)
     summary = {
@@ -105,9 +110,10 @@ def _count(number: int, noun: str) -> str:
 @click.argument("file", type=_FILE)
 @click.option("--keep", multiple=True, metavar="COL", help="A column to copy, such as an id.")
 @click.option("--explain", is_flag=True, help="Add the rules that hold for each row.")
+@_wrap_option
 @reader_options
 def predict(
-    model_file: str, file: str, keep: tuple[str, ...], explain: bool, **reading: Any
+    model_file: str, file: str, keep: tuple[str, ...], explain: bool, wrap: bool, **reading: Any
 ) -> None:
     """Apply saved rules to FILE, and print each row's class and its probability as CSV."""
     import pandas as pd
@@ -116,7 +122,7 @@ def predict(
     from histsim.study import own_table
 
     model = hs.load_rules(model_file)
-    columns, tested = model.columns_, own_table.tested_columns(model)
+    columns, tested = model.columns_, own_table.columns_in_use(model)
     categories = {
         name: known
         for name, known in zip(columns.names, columns.categories, strict=True)
@@ -125,13 +131,15 @@ def predict(
     needed = list(dict.fromkeys([*tested, *keep]))
     reading["text"] += (*categories, *(name for name in keep if name not in tested))
     table = read(file, needed, only=bool(needed), **reading)
-    own_table.check_periods(table, model.periods_)
+    X, notes = own_table.on_circles(table[tested], model.periods_, wrap)
+    for message in notes:
+        note(message)
     for name, known in categories.items():
         if len(new := table[name][~table[name].isin(known)].dropna()):
             rows = _count(len(new), "row")
             note(f"Column {name!r} has new categories in {rows}, such as {new.iloc[0]!r}.")
 
-    X = table[tested].reindex(columns=columns.names)
+    X = X.reindex(columns=columns.names)
     chances = model.predict_proba(X)
     result = {
         "prediction": model.classes_[chances.argmax(axis=1)],

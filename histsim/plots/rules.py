@@ -7,8 +7,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from sklearn.utils.validation import check_is_fitted
 
-from histsim.plots.circular import short
-from histsim.plots.style import BLUE, PALE, VERMILION, styled
+from histsim.plots.style import BLUE, PALE, VERMILION, short, styled
 from histsim.rules.classifier import RuleClassifier
 
 _MAX_CLASSES = 26
@@ -58,6 +57,6 @@ def rule_weights(model: RuleClassifier, max_rules: int = 20) -> Figure:
     if len(model.rules_) > max_rules or len(model.classes_) > len(shown):
         figure.suptitle(
             f"{len(rules) - 1} of {len(model.rules_)} rules, "
-            f"{len(shown)} of {len(model.classes_)} classes"
+            f"{len(shown)} of {len(model.classes_)} classes are shown"
         )
     return figure

@@ -71,7 +71,7 @@ class NumberBins:
 
 @dataclass(frozen=True)
 class CategoryBins:
-    """A bin for each of the commonest categories, and a last one that any others share."""
+    """A bin for each of the commonest categories, while any others share "other"."""
 
     column: str
     categories: tuple[str, ...]
@@ -85,17 +85,17 @@ class CategoryBins:
 
     @property
     def size(self) -> int:
-        return len(self.common) + (len(self.common) < len(self.categories))
+        return len(self.common)
 
     def encode(self, values: np.ndarray) -> np.ndarray:
-        bin_of = np.full(len(self.categories) + 1, len(self.common))
-        bin_of[self.common], bin_of[-1] = np.arange(len(self.common)), self.size
+        bin_of = np.full(len(self.categories) + 1, self.size + 1)
+        bin_of[self.common], bin_of[-1] = np.arange(self.size), self.size
         return bin_of[np.nan_to_num(values, nan=-1).astype(np.intp)]
 
     def condition(self, accepts: np.ndarray) -> Condition:
-        """The accepted categories or the refused ones, whichever can be listed more briefly."""
-        inside = accepts[: len(self.common)]
-        negated = accepts[len(inside)] if self.size > len(inside) else inside.mean() > 0.5
+        """The accepted categories or, if "other" is among them, the refused ones."""
+        inside = accepts[: self.size]
+        negated = accepts[self.size + 1] and len(self.categories) > 2
         listed = tuple(self.categories[code] for code in self.common[inside != negated])
         return Categories(self.column, listed, bool(negated), bool(accepts[self.size]))
 

@@ -10,7 +10,7 @@ from histsim.rules.base import BaseRuleClassifier
 from histsim.rules.bins import CategoryBins, NumberBins
 from histsim.rules.conditions import Rule
 from histsim.rules.path import learn
-from histsim.rules.search import FREE, ORDINAL, Binned, covered
+from histsim.rules.search import FREE, NOMINAL, ORDINAL, Binned, covered
 from histsim.rules.votes import Model
 
 MAX_RULE_LENGTH = 20
@@ -26,7 +26,7 @@ class RuleClassifier(BaseRuleClassifier):
 
     Parameters
     ----------
-    max_conditions : the most conditions in all rules together. None means 200, or 5 per class if
+    max_conditions : the most conditions in all rules together. None means 250, or 5 per class if
         that is more; the chosen size is usually far smaller.
     max_rule_length : the most conditions in one rule.
     parsimony : how dearly a condition counts when the size is chosen. Above 1 gives fewer
@@ -75,7 +75,7 @@ class RuleClassifier(BaseRuleClassifier):
         bins, table = self._bin(matrix, y)
         budget = self.max_conditions
         if budget is None:
-            budget = max(200, 5 * len(self.classes_))
+            budget = max(250, 5 * len(self.classes_))
         model = learn(table, y, int(budget), int(self.max_rule_length), self.parsimony)
         _face_the_minority(model, table)
 
@@ -138,8 +138,9 @@ class RuleClassifier(BaseRuleClassifier):
             else:
                 bins.append(CategoryBins.learn(name, values, categories))
             codes[:, j] = bins[j].encode(values)
-        sizes, kinds = [each.size for each in bins], [each.kind for each in bins]
-        return bins, Binned(codes, np.array(sizes), np.array(kinds))
+        varied = [j for j in range(len(bins)) if codes[:, j].min() < codes[:, j].max()] or [0]
+        sizes, kinds = np.array([(bins[j].size, bins[j].kind) for j in varied]).T.copy()
+        return [bins[j] for j in varied], Binned(codes.take(varied, axis=1), sizes, kinds)
 
     def _by_class(self, weights: np.ndarray) -> dict[Any, float]:
         """Only differences between classes count, so the middle weight is shifted to zero."""
@@ -160,7 +161,7 @@ class RuleClassifier(BaseRuleClassifier):
 def _face_the_minority(model: Model, table: Binned) -> None:
     """Turn one-condition rules round where need be, so that each names the exception.
 
-    A value that training never met, or never missed, then goes with the majority.
+    A missing value, where training had none, then goes with the majority.
     """
     for vote in model.votes:
         if vote.box.length != 1 or covered(table.codes, vote.box).mean() <= 0.5:
@@ -170,6 +171,7 @@ def _face_the_minority(model: Model, table: Binned) -> None:
         size = table.sizes[j]
         if table.kinds[j] != ORDINAL or accepts[0] or accepts[size - 1]:
             accepts[:size] ^= True
+            accepts[size + 1] ^= table.kinds[j] == NOMINAL
             accepts[size] ^= (table.codes[:, j] == size).any()
             model.baseline += vote.weights
             vote.weights *= -1

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
@@ -137,13 +138,13 @@ def _condition(stored: Any, model: RuleClassifier) -> Condition:
                     and period in (None, model.periods_[name])
                     and all(end is None or _is_number(end) for end in (low, high))
                 ):
-                    low, high = -np.inf if low is None else low, np.inf if high is None else high
-                    return Interval(name, float(low), float(high), missing, period)
+                    ends: Any = -np.inf if low is None else low, np.inf if high is None else high
+                    return Interval(name, float(ends[0]), float(ends[1]), missing, period)
     raise ValueError("a condition is damaged")
 
 
-def _is_number(value: Any, limit: float = np.finfo(float).max) -> bool:
-    return type(value) in (int, float) and abs(value) <= float(limit)
+def _is_number(value: Any, limit: float = sys.float_info.max) -> bool:
+    return type(value) in (int, float) and abs(value) <= limit
 
 
 def _is_class_list(classes: list[Any]) -> bool:

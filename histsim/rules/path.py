@@ -12,10 +12,12 @@ from histsim.rules.search import ORDINAL, Binned, covered
 from histsim.rules.votes import Model, Trainer, Vote
 
 _SIZE_PENALTY = 4.0
-_PATIENCE = 2  # steps in a row that clearly make the criterion worse
+_PATIENCE = 2  # steps in a row whose model is both larger and worse than the best so far
 _LOWEST_PRICE = 0.5
+_BEYOND_CHANCE = 5.0  # a price that a condition seldom earns on noise
 _SAMPLING_NOISE = 2.0
 _SHORT_ROWS = 1000
+_FEW_ROWS = 50  # a table with fewer is treated no more warily than this, or it would get no rule
 _BLUR, _BLURRED_WEIGHT = 0.8, 0.6
 
 
@@ -26,48 +28,62 @@ def learn(
 
     ``freedom`` is rows x (classes - 1), and ``parsimony`` multiplies the second term.
     """
-    freedom = max(len(y), 50) * max(y.max(), 1)
+    freedom = max(len(y), _FEW_ROWS) * max(y.max(), 1)
+    order = _content_order(table.codes, y)
+    table, y = table._replace(codes=table.codes[order]), y[order].astype(np.int32)
     tried: list[tuple[float, Model]] = []
     misses = 0
-    for model, brier in _path(table, y.astype(np.int32), max_conditions, max_length):
+    for model, brier, price in _path(table, y, max_conditions, max_length):
+        if price >= _BEYOND_CHANCE and model.votes:
+            tried = [pair for pair in tried if pair[1].votes]  # a real finding beats no rule at all
         penalty = parsimony * _SIZE_PENALTY * (model.n_conditions / freedom) ** 0.75
         tried.append((np.log(brier + 0.1) + penalty, model))
         least, best = min(tried, key=lambda pair: pair[0])
-        misses = misses + 1 if tried[-1][0] > least + penalty / 10 else 0
+        grown = model.n_conditions > 1.5 * best.n_conditions
+        misses = misses + 1 if grown and tried[-1][0] > least + penalty / 10 else 0
         if misses == _PATIENCE:
             break
     return best
 
 
+def _content_order(codes: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Rows sorted by a hash of their values, so that their order in the table plays no part."""
+    hashes = y.astype(np.uint64)
+    for column in codes.T:
+        hashes = (hashes ^ hashes >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15) + column
+    return np.argsort(hashes)
+
+
 def _path(
     table: Binned, y: np.ndarray, max_conditions: int, max_length: int
-) -> Iterator[tuple[Model, float]]:
-    """Each model, from the one without rules, with its Brier score on the training rows."""
+) -> Iterator[tuple[Model, float, float]]:
+    """Each model, from the one without rules, with its training Brier score and its price."""
     n, rng = len(y), np.random.default_rng(0)
     model = Model(np.log(np.bincount(y) + 0.5), [])
     n_classes = len(model.baseline)
     work_per_row = (len(table.sizes) + n_classes) * min(n_classes, 4)
     n_sampled = max(np.clip(500_000 / work_per_row, 4000, 20_000), 20 * n**0.5)
     prices = [_LOWEST_PRICE]
-    while prices[-1] < n / 32:
+    while prices[-1] < n / 16:
         prices.append(prices[-1] * (2**0.5 if prices[-1] < 7 else 2))
+    price = np.inf
     while True:
         covers = [covered(table.codes, vote.box) for vote in model.votes]
         residuals = model.chances(covers, n)
         residuals[y, np.arange(n)] -= 1
         errors = np.einsum("ki,ki->i", residuals, residuals)
-        yield _merged(model, covers), float(errors.mean())
+        yield _merged(model, covers), float(errors.mean()), price
         if not prices or n_classes == 1 or model.n_conditions > 0.9 * max_conditions:
             return
         rows, row_weights = _working_rows(errors, n_sampled, rng)
         # A sampled row stands for several, so that chance alone gains more; that sets a floor.
         noise = np.average(row_weights - 1, weights=errors[rows] * row_weights + 1e-12)
-        if prices[-1] < _SAMPLING_NOISE * noise:
+        if (price := prices.pop()) < _SAMPLING_NOISE * noise:
             return
         codes = table.codes[rows]
         if len(rows) > n:
             codes[n:] = _blurred(codes[n:], table, rng)
-        trainer = Trainer(model, table._replace(codes=codes), y[rows], row_weights, prices.pop())
+        trainer = Trainer(model, table._replace(codes=codes), y[rows], row_weights, price)
         trainer.run(max_conditions, max_length)
 
 
@@ -96,7 +112,9 @@ def _working_rows(
 
 def _blurred(codes: np.ndarray, table: Binned, rng: np.random.Generator) -> np.ndarray:
     """Numbers moved by about the sampling error of their rank, so that no cut hinges on one row."""
-    spread = _BLUR * table.sizes / len(table.codes) ** 0.5 * (table.kinds == ORDINAL)
+    spread = (
+        _BLUR * table.sizes / max(len(table.codes), _FEW_ROWS) ** 0.5 * (table.kinds == ORDINAL)
+    )
     moved = np.rint(codes + rng.standard_normal(codes.shape, np.float32) * spread)
     return np.where(codes == table.sizes, codes, moved.clip(0, table.sizes - 1))
 

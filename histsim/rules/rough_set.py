@@ -5,12 +5,13 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 
+from histsim.columns import UNSEEN
 from histsim.cuts.discretizers import MDDiscretizer
 from histsim.rules.base import BaseRuleClassifier
 from histsim.rules.bins import CategoryBins, NumberBins
 from histsim.rules.conditions import Rule, wrapped
 from histsim.rules.reducts import reduct
-from histsim.rules.similar import MISSING, similar_votes
+from histsim.rules.similar import MISSING, N_SIMILAR, similar_votes
 from histsim.rules.table import UNMATCHED, RuleTable
 
 
@@ -54,7 +55,7 @@ class RoughSetClassifier(BaseRuleClassifier):
         discretizer: Any = None,
         *,
         tolerance: float = 0.0,
-        n_similar: int = 9,
+        n_similar: int = N_SIMILAR,
         abstain: bool = False,
         circular: Any = None,
     ) -> None:
@@ -90,7 +91,7 @@ class RoughSetClassifier(BaseRuleClassifier):
         tests = []
         for j, codes in zip(self.reduct_, self.table_.conditions.T, strict=True):
             bins = self._bins[j]
-            accepts = np.append(np.arange(bins.size), MISSING)
+            accepts = np.append(np.arange(bins.size), [MISSING, UNSEEN])
             tests.append({code: bins.condition(accepts == code) for code in set(codes.tolist())})
         labels = self.classes_.tolist()
         rules = [

@@ -21,7 +21,7 @@ _MAX_MOVES = 12
 
 
 class Binned(NamedTuple):
-    """A table of bin numbers. Column j has ``sizes[j]`` bins, and one more for missing values."""
+    """A table of bin numbers. Column j has ``sizes[j]`` bins; then come "missing" and "other"."""
 
     codes: np.ndarray  # rows x columns, uint8
     sizes: np.ndarray
@@ -72,7 +72,7 @@ def improve(
     its first condition even at a loss, since some columns only tell in pairs.
     """
     n_columns = len(table.sizes)
-    sums = np.empty((n_columns, table.sizes.max() + 1, 2))
+    sums = np.empty((n_columns, table.sizes.max() + 2, 2))
     accepts, best_accepts = np.empty(256, np.bool_), np.empty(256, np.bool_)
     total_g = total_h = 0.0
     for i in range(len(slope)):
@@ -194,9 +194,12 @@ def _best_condition(
         code = order[k if k < n else k - n]
         running[k + 1, 0] = running[k, 0] + sums[code, 0]
         running[k + 1, 1] = running[k, 1] + sums[code, 1]
+    for k in range(n // 2 + 1, n + 1):  # "other" is never listed, so it joins the longer side
+        running[k, 0] += sums[size + 1, 0]
+        running[k, 1] += sums[size + 1, 1]
 
     missing = (sums[size, 0], sums[size, 1])
-    best = (-np.inf, 0.0, np.int64(0), np.int64(0), False)
+    best = (-np.inf, 0.0, 0, 0, False)
     # On a line: each half-line; then the open end is closed, and the other moved once more.
     for turn in range(5 if kind == ORDINAL else 1):
         _, _, start, stop, _ = best
@@ -211,10 +214,9 @@ def _best_condition(
         best = _best_run(running, n, kind, missing, whole, starts, stops, best)
 
     net, surcharge, start, stop, with_missing = best
-    accepts.fill(False)
+    accepts.fill(kind == NOMINAL and 2 * stop > n)  # so do categories that these rows lack
     accepts[size] = with_missing
     if kind == NOMINAL:
-        accepts[:size] = 2 * stop > n  # categories that these rows lack go with the longer list
         for k in range(n):
             accepts[order[k]] = k < stop
     elif stop > start:

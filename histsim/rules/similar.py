@@ -7,13 +7,17 @@ from histsim.rules.search import CIRCULAR, NOMINAL
 from histsim.rules.table import RuleTable, group_rows
 
 MISSING = -2  # the code of a missing value; -1 is a category that training did not meet
+N_SIMILAR = 9
 _TIE = 1e-9
 
 
-def similar_votes(table: RuleTable, rows: np.ndarray, scales: np.ndarray, k: int) -> np.ndarray:
-    """For rows that no rule equals, the votes per class of the k most similar rules, ties included.
+def similar_votes(
+    table: RuleTable, rows: np.ndarray, scales: np.ndarray, k: int = N_SIMILAR
+) -> np.ndarray:
+    """For each row, the votes per class of the k most similar rules, ties included.
 
-    A rule votes its classes' shares, divided by the square of (1 - similarity).
+    A rule votes its classes' shares, divided by the square of (1 - similarity). One that equals
+    the row votes alone.
     ``scales`` holds each column's kind and its number of codes, m. Two codes have similarity
     1 - |x - y| / m on a line, the same by the shorter arc on a circle, and 0 or 1 as names.
     A missing value has similarity 1 to another, and 0.5 to anything else.
@@ -67,12 +71,12 @@ def _scan(
                 if apart[j] <= bound:
                     found[n_found], found_apart[n_found], n_found = r, apart[j], n_found + 1
                     nearest[nearest.argmax()] = min(apart[j], nearest.max())
-                    bound = nearest.max() + _TIE
+                    bound = nearest.max() + _TIE if apart[j] else 0.0
                 r = skip[r, j - 1]
         for f in range(n_found):
             if found_apart[f] <= bound:
                 for label in range(shares.shape[1]):
-                    votes[i, label] += shares[found[f], label] / found_apart[f] ** 2
+                    votes[i, label] += shares[found[f], label] / (found_apart[f] or 1.0) ** 2
     return votes
 
 

@@ -11,6 +11,7 @@ from histsim.rules.search import Binned, Box, covered, improve
 _RIDGE = 1.6
 _TRIAL_DISCOUNT = 0.2  # a new rule first grows cheaply, to get past a weak first condition
 _CLASSES_AT_ONCE = 3
+_FEW_CLASSES = 6  # among more, a rule against one class is not worth the search
 
 
 @dataclass
@@ -69,9 +70,10 @@ class Trainer:
     def _add_rules(self) -> None:
         """Go round the classes, a few at a time, until none has a rule that pays."""
         waiting = list(range(1 if self.n_classes == 2 else self.n_classes))
+        signs = (1, -1) if self.n_classes <= _FEW_CLASSES else (1,)
         while waiting and self.spare > 0:
             batch, waiting = waiting[:_CLASSES_AT_ONCE], waiting[_CLASSES_AT_ONCE:]
-            trials = [(*self._propose(k, sign), k) for k in batch for sign in (1, -1)]
+            trials = [(*self._propose(k, sign), k) for k in batch for sign in signs]
             profit, box, _ = max(trials, key=lambda trial: trial[0])
             if profit > 0:
                 waiting += sorted({k for gained, _, k in trials if gained > 0})

@@ -11,6 +11,7 @@ from sklearn.base import clone
 
 from histsim.files import find_column
 from histsim.rules.classifier import RuleClassifier
+from histsim.study.readings import read_positions
 
 FOLDS = 5
 
@@ -21,11 +22,20 @@ class Examples:
 
     X: pd.DataFrame
     y: pd.Series
+    periods: dict[str, float]
     n_left_out: int
+    notes: list[str]
 
     @classmethod
-    def of(cls, table: pd.DataFrame, target: str, ignore: Sequence[str] = ()) -> "Examples":
-        """Split off the ``target`` column, and drop the columns to ``ignore``."""
+    def of(
+        cls,
+        table: pd.DataFrame,
+        target: str,
+        ignore: Sequence[str] = (),
+        circular: Sequence[str] = (),
+        wrap: bool = False,
+    ) -> "Examples":
+        """Split off the ``target``, drop the columns to ``ignore``, and read ``circular`` ones."""
         y = table[target].dropna()
         X = table.drop(columns=[target, *(find_column(table.columns, name) for name in ignore)])
         if y.empty:
@@ -41,9 +51,11 @@ class Examples:
                 f"distinct values), and rules need classes. Group its values first or, if they "
                 f"are numbers that name classes, pass --text {target!r}."
             )
+        periods = parse_periods(circular, X.columns)
+        X, notes = on_circles(X.loc[y.index], periods, wrap)
         # The reader has settled which columns are text, and the estimator must not guess again.
         text = {name: "category" for name, column in X.items() if column.dtype.kind == "O"}
-        return cls(X.loc[y.index].astype(text), y, len(table) - len(y))
+        return cls(X.astype(text), y, periods, len(table) - len(y), notes)
 
 
 def parse_periods(declarations: Sequence[str], columns: Sequence[str]) -> dict[str, float]:
@@ -60,16 +72,24 @@ def parse_periods(declarations: Sequence[str], columns: Sequence[str]) -> dict[s
     return periods
 
 
-def check_periods(X: pd.DataFrame, periods: dict[str, Any]) -> None:
-    """Refuse values that cannot lie on their circle, such as 999 for "unknown" among degrees."""
+def on_circles(
+    table: pd.DataFrame, periods: dict[str, Any], wrap: bool = False
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table with its circular columns checked and made numeric, and notes for the user.
+
+    They are read as ``histsim compare`` reads them: numbers, clock times or compass points.
+    """
+    table, notes = table.copy(), []
     for name, period in periods.items():
-        if period and name in X and X[name].dtype.kind in "iuf":
-            stray = X[name][(X[name] < -period / 2) | (X[name] > period)]
-            if len(stray):
-                raise ValueError(
-                    f"The column {name!r} has the period {period:g}, but row {stray.index[0]} "
-                    f"holds {stray.iloc[0]:g}. Check the period, or pass --missing for a code."
-                )
+        if period and name in table and table[name].notna().any():
+            option = f"--circular {name}="
+            try:
+                table[name], _, doubts = read_positions(table[name], period, wrap)
+            except ValueError as error:
+                message = str(error).replace("--period ", option)
+                raise ValueError(message.replace("--period", "--circular")) from None
+            notes += [doubt.replace("--period ", option) for doubt in doubts]
+    return table, notes
 
 
 def held_out(model: Any, X: pd.DataFrame, y: pd.Series, seed: int = 0) -> pd.DataFrame:
@@ -102,7 +122,7 @@ def scores(predictions: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def tested_columns(model: RuleClassifier) -> list[str]:
+def columns_in_use(model: RuleClassifier) -> list[str]:
     """The columns that the rules test, in the table's order."""
     tested = {condition.column for rule in model.rules_ for condition in rule.conditions}
     return [name for name in model.columns_.names if name in tested]
