@@ -45,6 +45,7 @@ def rules(
 
     check_plot(plot)
     check_outputs([file], [save, plot])
+    reading["text"] += ignore  # so that a stray word among their numbers does not matter
     table = read(file, [target], **reading)
 
     import histsim as hs

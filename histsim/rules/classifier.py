@@ -81,10 +81,9 @@ class RuleClassifier(BaseRuleClassifier):
 
         rules = []
         for vote in model.votes:
-            slots = [
-                slot for slot in np.argsort(vote.box.columns) if vote.box.columns[slot] != FREE
-            ]
-            tests = (bins[vote.box.columns[s]].condition(vote.box.accepts[s]) for s in slots)
+            slots = zip(vote.box.columns, vote.box.accepts, strict=True)
+            tests = [bins[j].condition(accepts) for j, accepts in slots if j != FREE]
+            tests.sort(key=lambda test: self.columns_.names.index(test.column))
             support = np.count_nonzero(covered(table.codes, vote.box))
             rules.append(Rule(tuple(tests), self._by_class(vote.weights), int(support)))
         rules.sort(key=lambda rule: -rule.weight * (rule.support * (len(y) - rule.support)) ** 0.5)
@@ -139,6 +138,7 @@ class RuleClassifier(BaseRuleClassifier):
                 bins.append(CategoryBins.learn(name, values, categories))
             codes[:, j] = bins[j].encode(values)
         varied = [j for j in range(len(bins)) if codes[:, j].min() < codes[:, j].max()] or [0]
+        varied.sort(key=columns.names.__getitem__)  # so that the table's own order plays no part
         sizes, kinds = np.array([(bins[j].size, bins[j].kind) for j in varied]).T.copy()
         return [bins[j] for j in varied], Binned(codes.take(varied, axis=1), sizes, kinds)
 

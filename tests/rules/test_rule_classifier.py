@@ -80,6 +80,11 @@ def test_a_set_of_categories_is_one_condition_of_readable_length():
     assert max(len(rule.conditions[0].values) for rule in model.rules_) <= 12
 
 
+def test_the_order_of_named_columns_plays_no_part():
+    one, other = (hs.RuleClassifier().fit(X, GROWER) for X in (WINE, WINE.iloc[:, ::-1]))
+    assert np.array_equal(one.predict_proba(WINE), other.predict_proba(WINE))
+
+
 def test_parsimony_sets_the_size():
     sizes = [hs.RuleClassifier(parsimony=p).fit(WINE, GROWER).n_conditions_ for p in (0, 1, 4)]
     assert sizes[0] > sizes[1] > sizes[2] > 0
