@@ -1,13 +1,14 @@
 """What a user waits for at the prompt, from starting Python to the last line printed."""
 
 import atexit
+import os
 import re
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -70,9 +71,23 @@ def rules(path, *options):
     return Command(HISTSIM, "rules", path, "--target", "label", *options)
 
 
-def predict(path):
+@cache
+def saved_model():
+    """Learnt outside the run's own kernel cache, so that predict's first call still compiles."""
+    (path,) = decisions(1000)
     model = path.with_name("model.json")
-    rules(*decisions(1000), "--save", model)()
+    variables = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    subprocess.run(
+        rules(path, "--save", model).words, env=variables, capture_output=True, check=True
+    )
+    return model
+
+
+def decisions_and_model(rows):
+    return *decisions(rows), saved_model()
+
+
+def predict(path, model):
     return Command(HISTSIM, "predict", model, path)
 
 
@@ -118,5 +133,11 @@ JOBS = [
         ],
     ),
     Job("rules-command", "`histsim rules`", rules, READING, sizes(decisions, "11 columns")),
-    Job("predict-command", "`histsim predict`", predict, READING, sizes(decisions, "11 columns")),
+    Job(
+        "predict-command",
+        "`histsim predict`",
+        predict,
+        READING,
+        sizes(decisions_and_model, "11 columns"),
+    ),
 ]
