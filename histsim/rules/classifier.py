@@ -21,7 +21,7 @@ class RuleClassifier(BaseRuleClassifier):
 
     A row's score for class k is ``baseline[k] + sum(rule.weights[k])`` over the rules that hold
     for it, and the probabilities are the softmax of the scores. Weights have two decimals, so
-    the printed rules are the model. Columns may hold numbers or text, with missing values;
+    the rules shown are the model. Columns may hold numbers or text, with missing values;
     identifiers are left out. Fitting is deterministic.
 
     Parameters

@@ -11,14 +11,16 @@ import numpy as np
 from histsim.rules.search import ORDINAL, Binned, covered
 from histsim.rules.votes import Model, Trainer, Vote
 
+# Chosen on real tables, and the same for all of them; docs/rules.md has the method.
 _SIZE_PENALTY = 4.0
 _PATIENCE = 2  # steps in a row whose model is both larger and worse than the best so far
 _LOWEST_PRICE = 0.5
 _BEYOND_CHANCE = 5.0  # a price that a condition seldom earns on noise
-_SAMPLING_NOISE = 2.0
-_SHORT_ROWS = 1000
+_SAMPLING_NOISE = 2.0  # the lowest price, per unseen row that a sampled one stands for
+_SHORT_ROWS = 1000  # tables up to this length are blurred
 _FEW_ROWS = 50  # a table with fewer is treated no more warily than this, or it would get no rule
-_BLUR, _BLURRED_WEIGHT = 0.8, 0.6
+_BLUR = 0.8  # times 1 / sqrt(rows), as a share of a column's bins
+_BLURRED_WEIGHT = 0.6
 
 
 def learn(
@@ -61,14 +63,15 @@ def _path(
     n, rng = len(y), np.random.default_rng(0)
     model = Model(np.log(np.bincount(y) + 0.5), [])
     n_classes = len(model.baseline)
+    # A sample is as large as is cheap, and grows slowly with the table.
     work_per_row = (len(table.sizes) + n_classes) * min(n_classes, 4)
     n_sampled = max(np.clip(500_000 / work_per_row, 4000, 20_000), 20 * n**0.5)
     prices = [_LOWEST_PRICE]
     while prices[-1] < n / 16:
         prices.append(prices[-1] * (2**0.5 if prices[-1] < 7 else 2))
-    price = np.inf
+    price, by_column = np.inf, np.asfortranarray(table.codes)
     while True:
-        covers = [covered(table.codes, vote.box) for vote in model.votes]
+        covers = [covered(by_column, vote.box) for vote in model.votes]
         residuals = model.chances(covers, n)
         residuals[y, np.arange(n)] -= 1
         errors = np.einsum("ki,ki->i", residuals, residuals)
@@ -112,9 +115,8 @@ def _working_rows(
 
 def _blurred(codes: np.ndarray, table: Binned, rng: np.random.Generator) -> np.ndarray:
     """Numbers moved by about the sampling error of their rank, so that no cut hinges on one row."""
-    spread = (
-        _BLUR * table.sizes / max(len(table.codes), _FEW_ROWS) ** 0.5 * (table.kinds == ORDINAL)
-    )
+    error = _BLUR / max(len(table.codes), _FEW_ROWS) ** 0.5
+    spread = error * table.sizes * (table.kinds == ORDINAL)
     moved = np.rint(codes + rng.standard_normal(codes.shape, np.float32) * spread)
     return np.where(codes == table.sizes, codes, moved.clip(0, table.sizes - 1))
 
@@ -122,9 +124,8 @@ def _blurred(codes: np.ndarray, table: Binned, rng: np.random.Generator) -> np.n
 def _merged(model: Model, covers: list[np.ndarray]) -> Model:
     """A copy in which rules that split the rows alike, either way round, have become one."""
     baseline, distinct = model.baseline.copy(), dict[bytes, tuple[Vote, bool]]()
-    for vote, inside in sorted(
-        zip(model.votes, covers, strict=True), key=lambda p: p[0].box.length
-    ):
+    rules = zip(model.votes, covers, strict=True)
+    for vote, inside in sorted(rules, key=lambda rule: rule[0].box.length):
         split = np.packbits(inside == inside[0]).tobytes()
         if split not in distinct:
             distinct[split] = vote.copy(), inside[0]

@@ -18,7 +18,7 @@ FOLDS = 5
 
 @dataclass(frozen=True)
 class Examples:
-    """The rows of a table that have a class, and how many were left out for lack of one."""
+    """The rows of a table that have a class, and what to tell the user about the rest."""
 
     X: pd.DataFrame
     y: pd.Series
