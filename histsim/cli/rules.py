@@ -135,6 +135,8 @@ def predict(
     X, notes = own_table.on_circles(table[tested], model.periods_, wrap)
     for message in notes:
         note(message)
+    if gaps := int(X.isna().any(axis=1).sum()):
+        note(f"A tested value is missing in {_count(gaps, 'row')}; it passes only 'or missing'.")
     for name, known in categories.items():
         if len(new := table[name][~table[name].isin(known)].dropna()):
             rows = _count(len(new), "row")

@@ -75,7 +75,9 @@ def test_codes_stay_text_and_every_row_gets_a_prediction():
         ["02", "out"],
         ["03", "out"],
     ]
-    assert "new categories in 1 row, such as '999'" in run("predict", "m.json", new).stderr
+    notes = run("predict", "m.json", new).stderr
+    assert "new categories in 1 row, such as '999'" in notes
+    assert "missing in 1 row" in notes
 
 
 def test_clock_times_make_arcs():
