@@ -13,6 +13,7 @@ from histsim.cuts.candidates import boundaries, labelled_table, midpoints, sort_
 from histsim.jit import kernel
 
 _MISSING = np.iinfo(np.int32).max  # as a rank, it sorts last
+_READ_AHEAD = 1024  # rows
 _WORTH_DROPPING = 0.1  # the share of weightless rows that pays for a pass to remove them
 
 
@@ -190,9 +191,13 @@ def _sweep(
         cell_lead[cell[rows[known]]] -= weight[rows[known]]
     scores, positions = np.empty(len(block_sizes), np.int64), np.empty(len(block_sizes), np.int64)
     pairs = best = position = top = n_stretches = 0
+    ahead = np.empty((_READ_AHEAD, 3), np.uint32)
     for i in range(known):
-        row = rows[i]
-        b, c, w = block[row], cell[row], weight[row]
+        slot = i % _READ_AHEAD
+        if slot == 0:  # fetched apart from the sums, the rows' cache misses overlap
+            for k, row in enumerate(rows[i : i + _READ_AHEAD]):
+                ahead[k, 0], ahead[k, 1], ahead[k, 2] = block[row], cell[row], weight[row]
+        b, c, w = ahead[slot, 0], ahead[slot, 1], np.int64(ahead[slot, 2])
         pairs += w * np.int64(block_lead[b] - cell_lead[c])
         block_lead[b] -= 2 * w
         cell_lead[c] -= 2 * w

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 from sklearn.base import clone
 
 from histsim.files import find_column
@@ -14,6 +16,7 @@ from histsim.rules.classifier import RuleClassifier
 from histsim.study.readings import read_positions
 
 FOLDS = 5
+_ROWS_FOR_THREADS = 50_000
 
 
 @dataclass(frozen=True)
@@ -102,11 +105,16 @@ def held_out(model: Any, X: pd.DataFrame, y: pd.Series, seed: int = 0) -> pd.Dat
     codes, classes = pd.factorize(y, sort=True)
     order = np.lexsort((np.random.default_rng(seed).random(len(y)), codes))
     predicted, majority = np.empty_like(codes), np.empty_like(codes)
-    for fold in range(min(FOLDS, len(y))):
+
+    def predict_fold(fold: int) -> None:
         test = np.zeros(len(y), bool)
         test[order[fold::FOLDS]] = True
         predicted[test] = clone(model).fit(X[~test], codes[~test]).predict(X[test])
         majority[test] = np.bincount(codes[~test]).argmax()
+
+    # On a short table the time goes to Python itself, where threads would only queue.
+    with ThreadPoolExecutor(cpu_count() if len(y) >= _ROWS_FOR_THREADS else 1) as pool:
+        list(pool.map(predict_fold, range(min(FOLDS, len(y)))))
     columns = {"actual": codes, "predicted": predicted, "majority": majority}
     return pd.DataFrame({name: classes[c] for name, c in columns.items()}, index=y.index)
 
