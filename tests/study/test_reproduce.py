@@ -70,7 +70,7 @@ def test_changed_parameters_go_to_their_own_folder_and_text_stays_text():
     assert "0.250" in page and "not the reference run" in page
     assert "&lt;script&gt;" in page and "<script" not in page and "風" in page
     assert "<span>$</span>x<span>$</span>" in page
-    assert (folder / "data/results/toy.csv").read_text("utf-8").startswith('"\'=1+1')
+    assert (folder / "data/results/toy.csv").read_text("utf-8").startswith("\"'=1+1")
 
 
 def test_a_failing_notebook_leaves_earlier_results_whole():
