@@ -197,7 +197,7 @@ def _sweep(
         if slot == 0:  # fetched apart from the sums, the rows' cache misses overlap
             for k, row in enumerate(rows[i : i + _READ_AHEAD]):
                 ahead[k, 0], ahead[k, 1], ahead[k, 2] = block[row], cell[row], weight[row]
-        b, c, w = ahead[slot, 0], ahead[slot, 1], np.int64(ahead[slot, 2])
+        b, c, w = ahead[slot, 0], ahead[slot, 1], ahead[slot, 2]
         pairs += w * np.int64(block_lead[b] - cell_lead[c])
         block_lead[b] -= 2 * w
         cell_lead[c] -= 2 * w
