@@ -15,6 +15,10 @@ from histsim.files.cells import decimal_mark, doubts, interpret, looks_numeric
 from histsim.files.formats import Sheet
 from histsim.files.header import column_names
 
+# Before pandas 3.1 the default parser can be off in the last digit.
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
+_EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
+
 
 class Body:
     def __init__(self, sheet: Sheet, header_row: int) -> None:
@@ -94,6 +98,7 @@ class Body:
                 keep_default_na=False,
                 skipinitialspace=True,
                 skip_blank_lines=False,
+                **_EXACT_FLOATS,
             )
         table.index += self.first_row
         return table
