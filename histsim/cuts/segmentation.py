@@ -103,8 +103,8 @@ def _known(values: ArrayLike) -> np.ndarray:
 def _histogram(
     ordered: np.ndarray, low: float, high: float, bins: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The edges and centres in turn, and the counts. Halving keeps 1e308 from overflowing."""
-    points = (2 * np.linspace(low / 2, high / 2, 2 * bins + 1)).clip(low, high)
+    """The edges and centres in turn, and the counts. Quartering keeps 1e308 from overflowing."""
+    points = (4 * np.linspace(low / 4, high / 4, 2 * bins + 1)).clip(low, high)
     return points, np.diff(np.searchsorted(ordered, points[:-1:2]), append=len(ordered))
 
 

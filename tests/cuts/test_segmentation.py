@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import histsim as hs
@@ -70,6 +70,7 @@ def test_the_unit_and_missing_values_change_nothing(rule, scale):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("rule", RULES)
 @given(st.lists(st.tuples(st.floats(allow_infinity=False), st.integers(1, 40)), max_size=8))
+@example([(0.0, 3), (np.finfo(float).max, 1), (np.finfo(float).min, 1)])
 def test_every_interval_holds_a_value(rule, runs):
     values = np.array([value for value, count in runs for _ in range(count)])
     cuts, known = valley_cuts(values, rule), values[~np.isnan(values)]
