@@ -17,7 +17,7 @@ test: $(READY)
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 lab: $(READY)
-	$(BIN)/jupyter lab notebooks/00-index.ipynb
+	$(BIN)/jupyter lab --allow-root notebooks/00-index.ipynb
 
 lint: $(READY)
 	$(BIN)/ruff check .

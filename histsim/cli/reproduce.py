@@ -35,20 +35,18 @@ def reproduce(
 
     from histsim.study import datasets, ledger, runner
 
-    plan = runner.plan(notebooks, dict(given), out, strict)
+    console = Console(stderr=True)
+    with console.status("Fetching the data"):
+        plan = runner.plan(notebooks, dict(given), out, strict)
     if plan.missing:
-        click.echo(
-            f"These sets could not be had, and are marked not-run: {', '.join(plan.missing)}.\n"
-            + datasets.how_to_supply(plan.missing),
-            err=True,
-        )
+        click.echo(f"Marked not-run: {datasets.how_to_supply(plan.missing)}", err=True)
     columns: list[Any] = [
         "Running notebooks",
         BarColumn(),
         MofNCompleteColumn(),
         TimeElapsedColumn(),
     ]
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+    with Progress(*columns, console=console, transient=True) as progress:
         task = progress.add_task("", total=len(plan.notebooks))
 
         def on_done(name: str, rows: Any) -> None:

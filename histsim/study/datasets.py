@@ -3,7 +3,8 @@
 import hashlib
 import os
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,6 +21,10 @@ PAPER_SETS = [name for name, entry in CATALOGUE.items() if "uci_id" in entry]
 
 class DataUnavailableError(FileNotFoundError):
     """A data set is neither on this machine nor to be downloaded."""
+
+    def __init__(self, reasons: dict[str, str]) -> None:
+        self.reasons = reasons
+        super().__init__(f"Missing data: {how_to_supply(reasons)}")
 
 
 def load(name: str) -> pd.DataFrame:
@@ -48,13 +53,21 @@ def load(name: str) -> pd.DataFrame:
 
 def available(names: Iterable[str] = ()) -> dict[str, pd.DataFrame]:
     """Those of the named sets (by default the paper's ten) that can be had."""
-    tables = {}
-    for name in list(names) or PAPER_SETS:
+    return gather(list(names) or PAPER_SETS)[0]
+
+
+def gather(names: Sequence[str]) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
+    """The sets that can be had, and why each other one cannot."""
+    # All at once, so that a silent network costs its time limit only once.
+    with ThreadPoolExecutor(len(PAPER_SETS)) as pool:
+        attempts = {name: pool.submit(load, name) for name in dict.fromkeys(names)}
+    tables, reasons = {}, dict[str, str]()
+    for name, attempt in attempts.items():
         try:
-            tables[name] = load(name)
-        except DataUnavailableError:
-            continue
-    return tables
+            tables[name] = attempt.result()
+        except DataUnavailableError as error:
+            reasons |= error.reasons
+    return tables, reasons
 
 
 def path(name: str) -> Path:
@@ -69,13 +82,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get("HISTSIM_CACHE") or platformdirs.user_cache_path("histsim"))
 
 
-def how_to_supply(names: Iterable[str]) -> str:
-    """One message that tells which files to put where."""
-    files = [
-        f"  {CATALOGUE[name]['file']} from {downloads.archive_url(CATALOGUE[name])}"
-        for name in names
+def how_to_supply(reasons: dict[str, str]) -> str:
+    """One message that tells which sets are missing and why, and which files to put where."""
+    lines = [
+        f"{', '.join(name for name in reasons if reasons[name] == reason)} ({reason})."
+        for reason in dict.fromkeys(reasons.values())
     ]
-    return "\n".join(["Put these files in a folder and name it in HISTSIM_DATA:", *files])
+    lines.append("Put these files in a folder and name it in HISTSIM_DATA:")
+    entries = (CATALOGUE[name] for name in reasons)
+    lines += [f"  {entry['file']} from {downloads.archive_url(entry)}" for entry in entries]
+    return "\n".join(lines)
 
 
 def checksum(table: pd.DataFrame) -> str:
@@ -128,6 +144,4 @@ def _download(name: str) -> pd.DataFrame:
             return _verified(name, downloads.within_time_limit(fetch))
         except Exception as error:  # whatever went wrong, the next route may work
             reasons.append(f"{route}: {error}")
-    raise DataUnavailableError(
-        f"The {name} data set cannot be had ({'; '.join(reasons)}). {how_to_supply([name])}"
-    )
+    raise DataUnavailableError({name: "; ".join(reasons)})

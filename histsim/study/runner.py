@@ -37,7 +37,7 @@ class Plan:
 
     notebooks: dict[str, NotebookNode]
     changes: dict[str, dict[str, Any]]
-    missing: list[str]  # data sets that could not be had
+    missing: dict[str, str]  # data sets that could not be had, and why
     destination: Path
     chapters: list[str]  # every notebook of the report, whether or not it runs now
 
@@ -114,22 +114,20 @@ def _find(wanted: str, names: list[str]) -> str:
 
 def _missing_sets(
     notebooks: dict[str, NotebookNode], changes: dict[str, dict[str, Any]], strict: bool
-) -> list[str]:
+) -> dict[str, str]:
     """Fetch what the notebooks' ``sets`` parameters name, and list what could not be had."""
-    wanted: dict[str, None] = {}
+    wanted: list[str] = []
     for name, notebook in notebooks.items():
         values = parameters.defaults(notebook) | changes[name]
         if "sets" in values:
-            wanted |= dict.fromkeys(values["sets"] or datasets.PAPER_SETS)
-    found = datasets.available(wanted) if wanted else {}
-    missing = [name for name in wanted if name not in found]
+            wanted += values["sets"] or datasets.PAPER_SETS
+    found, missing = datasets.gather(wanted)
     if missing and (strict or not found):
-        message = f"Missing data: {', '.join(missing)}. {datasets.how_to_supply(missing)}"
-        raise datasets.DataUnavailableError(message)
+        raise datasets.DataUnavailableError(missing)
     return missing
 
 
-def _folder_name(changes: dict[str, dict[str, Any]], missing: list[str]) -> str:
+def _folder_name(changes: dict[str, dict[str, Any]], missing: dict[str, str]) -> str:
     values = {key: value for changed in changes.values() for key, value in changed.items()}
     words = [f"{key}-{Path(str(value)).name}" for key, value in values.items()]
     readable = re.sub(r"[^A-Za-z0-9_]+", "-", " ".join(["partial"] * bool(missing) + words))

@@ -99,6 +99,7 @@ def test_a_damaged_download_is_named_and_not_kept(uci, archive, cause):
     uci.pages |= {API: b"", ZIP: archive}
     with pytest.raises(datasets.DataUnavailableError, match=f"(?s){cause}.*HISTSIM_DATA.*toy.data"):
         datasets.load("toy")
+    assert cause in datasets.gather(["toy", "iris"])[1]["toy"]
     assert not datasets.cache_folder().exists()
 
 
