@@ -1,4 +1,4 @@
-"""Plain charts of the sweeps and of the fair test."""
+"""Plain charts of the sweeps, the simulations and the fair test."""
 
 from collections.abc import Mapping
 from itertools import cycle
@@ -107,4 +107,19 @@ def labelled_points(points: pd.DataFrame) -> Figure:
     ax.grid(color="0.93")
     ax.set_axisbelow(True)
     figure.legend(loc="outside right center", labelspacing=0.9)
+    return figure
+
+
+@styled
+def bias_by_size(table: pd.DataFrame) -> Figure:
+    """For each turn, the mean estimate against the sample size, and the true distance dashed."""
+    figure = Figure(figsize=(6, 3.4))
+    ax = figure.subplots()
+    for colour, (turn, rows) in zip(COLOURS, table.groupby("turn"), strict=False):
+        ax.plot(rows["size"], rows["estimate"], "o-", color=colour, label=f"turned by {turn}°")
+        ax.plot(rows["size"], rows["true"], "--", color=colour, linewidth=1)
+    ax.set(xscale="log", xlabel="readings in each sample", ylabel="distance (degrees)")
+    ax.set_xticks(table["size"].unique(), map(str, table["size"].unique()))
+    ax.minorticks_off()
+    figure.legend(loc="outside upper center", ncols=3)
     return figure

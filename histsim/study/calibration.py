@@ -9,12 +9,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from scipy import signal, special
 
 from histsim.comparison import Circular, distance, holm, permutation_test
-from histsim.plots.style import COLOURS, styled
 
 COMPASS = Circular(360)
 ALPHA = 0.05
@@ -127,21 +125,6 @@ def bias(trials: int, seed: int) -> pd.DataFrame:
             estimate, noise = np.mean([(test.statistic, test.noise) for test in tests], axis=0)
             rows.append((turn, size, _true_distance(turn), estimate, noise))
     return pd.DataFrame(rows, columns=["turn", "size", "true", "estimate", "noise"])
-
-
-@styled
-def plot_bias(table: pd.DataFrame) -> Figure:
-    """Draw the table of `bias`."""
-    figure = Figure(figsize=(6, 3.4))
-    ax = figure.subplots()
-    for colour, (turn, rows) in zip(COLOURS, table.groupby("turn"), strict=False):
-        ax.plot(rows["size"], rows["estimate"], "o-", color=colour, label=f"turned by {turn}°")
-        ax.plot(rows["size"], rows["true"], "--", color=colour, linewidth=1)
-    ax.set(xscale="log", xlabel="readings in each sample", ylabel="distance (degrees)")
-    ax.set_xticks(table["size"].unique(), map(str, table["size"].unique()))
-    ax.minorticks_off()
-    figure.legend(loc="outside upper center", ncols=3)
-    return figure
 
 
 def bootstrap_coverage(trials: int, size: int, seed: int) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import histsim as hs
+from histsim.plots import charts
 from histsim.study import calibration
 
 
@@ -50,7 +51,7 @@ def test_hourly_readings_need_blocks():
 
 def test_the_bias_figure_draws_its_table():
     table = calibration.bias(trials=20, seed=0)
-    estimates, truths = calibration.plot_bias(table).axes[0].lines[:2]
+    estimates, truths = charts.bias_by_size(table).axes[0].lines[:2]
     assert list(estimates.get_ydata()) == table.query("turn == 0").estimate.tolist()
     assert not np.any(truths.get_ydata())
     assert estimates.get_ydata()[0] == pytest.approx(8 * estimates.get_ydata()[-1], rel=0.4)
