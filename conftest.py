@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from histsim.study import datasets, parameters
+from histsim.runner import parameters
+from histsim.study import datasets
 
 os.environ["HISTSIM_OFFLINE"] = "1"
 os.environ.pop("HISTSIM_OUTPUT", None)

@@ -13,7 +13,7 @@ def rules(X, y):
 
 
 def tree(X, y):
-    from histsim.study.baselines import pruned_tree
+    from histsim.study.trees import pruned_tree
 
     return lambda: pruned_tree().fit(X, y).best_score_
 

@@ -19,7 +19,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
 import histsim as hs
-from histsim.study.baselines import pruned_tree, tree_conditions
+from histsim.study.trees import pruned_tree, tree_conditions
 
 FIRST_SEED = 1000  # the defaults were chosen on seeds below 100
 

@@ -29,10 +29,10 @@ _EXPORTS = {
         "CutSelectionDiscretizer",
         "SegmentationDiscretizer",
     ],
-    "rules.reducts": ["reduct", "core", "approximations"],
-    "rules.rough_set": ["RoughSetClassifier"],
-    "rules.classifier": ["RuleClassifier"],
-    "rules.model_file": ["save_rules", "load_rules"],
+    "rules.rough.reducts": ["reduct", "core", "approximations"],
+    "rules.rough.rough_set": ["RoughSetClassifier"],
+    "rules.voting.classifier": ["RuleClassifier"],
+    "rules.voting.model_file": ["save_rules", "load_rules"],
 }
 _MODULES = {
     "datasets": "study.datasets",

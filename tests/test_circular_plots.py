@@ -4,8 +4,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import histsim as hs
-from histsim.plots.groups import overview
-from histsim.study.groups import read_groups
+from histsim.analyses.group_figure import overview
+from histsim.analyses.groups import read_groups
 
 
 def sectors(outline, bins):

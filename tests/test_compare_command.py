@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import histsim as hs
+from histsim.analyses import groups
+from histsim.analyses.positions import read_positions
 from histsim.cli import main
-from histsim.study import groups
-from histsim.study.readings import read_positions
 
 WIND = [hs.datasets.path("nyc_wind"), "--value", "wind_dir", "--by", "origin", "--period", 360]
 

@@ -12,7 +12,8 @@ import pytest
 import yaml
 
 import histsim as hs
-from histsim.study import ledger, report
+from histsim.runner import report
+from histsim.study import ledger
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = {

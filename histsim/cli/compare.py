@@ -14,7 +14,7 @@ from histsim.cli.common import check_plot, note, print_csv, print_table, reader_
 if TYPE_CHECKING:
     import pandas as pd
 
-    from histsim.study.groups import Groups
+    from histsim.analyses.groups import Groups
 
 
 def _list_option(name: str, description: str, metavar: str = "COLS", required: bool = False) -> Any:
@@ -75,8 +75,8 @@ def compare(
     \b
     histsim compare wind.csv --value wind_dir --by origin --period 360 --missing 0
     """
+    from histsim.analyses.groups import read_groups
     from histsim.files import check_outputs
-    from histsim.study.groups import read_groups
 
     check_plot(plot)
     check_outputs([file], [plot])
@@ -84,7 +84,7 @@ def compare(
     for message in groups.notes:
         note(message)
     if plot:
-        from histsim.plots.groups import check_drawable, overview
+        from histsim.analyses.group_figure import check_drawable, overview
         from histsim.plots.style import save
 
         check_drawable(len(groups.strata), bins)

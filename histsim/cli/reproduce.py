@@ -33,11 +33,12 @@ def reproduce(
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-    from histsim.study import datasets, ledger, runner
+    from histsim.runner import runs
+    from histsim.study import datasets, ledger
 
     console = Console(stderr=True)
     with console.status("Fetching the data"):
-        plan = runner.plan(notebooks, dict(given), out, strict)
+        plan = runs.plan(notebooks, dict(given), out, strict)
     if plan.missing:
         click.echo(f"Marked not-run: {datasets.how_to_supply(plan.missing)}", err=True)
     columns: list[Any] = [
@@ -59,5 +60,5 @@ def reproduce(
                 click.echo(f"\n{ledger.summary(rows)}\n")
                 progress.start()
 
-        runner.run(plan, on_done)
+        runs.run(plan, on_done)
     click.echo(f"Read the report: {plan.destination / 'report.html'}")

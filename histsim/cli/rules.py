@@ -49,15 +49,15 @@ def rules(
     table = read(file, [target], **reading)
 
     import histsim as hs
-    from histsim.rules.model_file import rule_to_dict
-    from histsim.study import own_table
+    from histsim.analyses import learning
+    from histsim.rules.voting.model_file import rule_to_dict
 
-    examples = own_table.Examples.of(table, target, ignore, circular, wrap)
+    examples = learning.Examples.of(table, target, ignore, circular, wrap)
     for message in examples.notes:
         note(message)
     X, y = examples.X, examples.y
     model = hs.RuleClassifier(max_conditions, circular=examples.periods)
-    scores = own_table.scores(own_table.held_out(model, X, y))
+    scores = learning.scores(learning.held_out(model, X, y))
     model.fit(X, y)
     summary = {
         "target": target,
@@ -65,7 +65,7 @@ def rules(
         "n_rows_left_out": examples.n_left_out,
         "identifier_columns": [model.columns_.names[j] for j in model.columns_.ignored],
         "classes": model.classes_.tolist(),
-        "folds": min(own_table.FOLDS, len(y)),
+        "folds": min(learning.FOLDS, len(y)),
         **scores,
         "n_conditions": model.n_conditions_,
         "baseline": rule_to_dict(model.baseline_),
@@ -120,10 +120,10 @@ def predict(
     import pandas as pd
 
     import histsim as hs
-    from histsim.study import own_table
+    from histsim.analyses import learning
 
     model = hs.load_rules(model_file)
-    columns, tested = model.columns_, own_table.columns_in_use(model)
+    columns, tested = model.columns_, learning.columns_in_use(model)
     categories = {
         name: known
         for name, known in zip(columns.names, columns.categories, strict=True)
@@ -132,7 +132,7 @@ def predict(
     needed = list(dict.fromkeys([*tested, *keep]))
     reading["text"] += (*categories, *(name for name in keep if name not in tested))
     table = read(file, needed, only=bool(needed), **reading)
-    X, notes = own_table.on_circles(table[tested], model.periods_, wrap)
+    X, notes = learning.on_circles(table[tested], model.periods_, wrap)
     for message in notes:
         note(message)
     if gaps := int(X.isna().any(axis=1).sum()):

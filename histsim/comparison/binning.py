@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from histsim.comparison.checks import as_finite, check_count
-from histsim.comparison.reading import read_sample
+from histsim.comparison.raw_samples import read_sample
 from histsim.comparison.scales import Circular, Nominal, Scale
 
 MAX_BINS = 10_000_000

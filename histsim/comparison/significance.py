@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from histsim.comparison import kernels
 from histsim.comparison.checks import as_finite, check_count
-from histsim.comparison.dealing import deal, find_units
-from histsim.comparison.reading import pool, read_pair
-from histsim.comparison.samples import gaps_between, sample_distance
+from histsim.comparison.distances import gaps_between, sample_distance
+from histsim.comparison.raw_samples import pool, read_pair
 from histsim.comparison.scales import Circular, Nominal, Scale
+from histsim.comparison.shuffles import deal, find_units
 
 MAX_RESAMPLES = 10_000_000
 USUAL_RESAMPLES = 9999

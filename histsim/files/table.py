@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from histsim.files.body import Body
 from histsim.files.cells import MISSING
+from histsim.files.data_rows import Body
 from histsim.files.formats import Sheet, open_sheets
 from histsim.files.header import find_column, find_header, listing, rows_with
 

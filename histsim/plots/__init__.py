@@ -9,7 +9,7 @@ from typing import Any
 _EXPORTS = {
     "style": ["save"],
     "cuts": ["cut_histograms"],
-    "rules": ["rule_weights"],
+    "rule_chart": ["rule_weights"],
     "circular": ["roses", "clocks", "moved_mass", "similarity_matrix"],
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names}

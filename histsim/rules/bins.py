@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from histsim.rules.conditions import Categories, Condition, Interval, wrapped
-from histsim.rules.search import CIRCULAR, NOMINAL, ORDINAL
+
+ORDINAL, CIRCULAR, NOMINAL = range(3)  # the kinds of column, as the kernels know them
 
 _MAX_BINS = 254  # with "other" and "missing", a bin's number fits in a byte
 _SAMPLED_ROWS = 50_000

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from histsim.rules.johnson import johnson_reduct
-from histsim.rules.similar import MISSING
-from histsim.rules.table import Codes, RuleTable, confusion
+from histsim.rules.rough.johnson import johnson_reduct
+from histsim.rules.rough.rule_table import Codes, RuleTable, confusion
+from histsim.rules.rough.similar import MISSING
 
 Cuts = list[NDArray[np.float64]]
 

@@ -5,8 +5,7 @@ import pytest
 from scipy import stats
 
 import histsim as hs
-from histsim.plots import charts
-from histsim.study import calibration
+from histsim.study import calibration, charts
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from scipy import ndimage, stats
 
 import histsim as hs
 from histsim.cuts.segmentation import valley_cuts
-from histsim.plots import shape_figures
 from histsim.plots.style import render
 from histsim.study import shapes
+from histsim.study.cuts import shape_figures
 
 
 def lines(ax):

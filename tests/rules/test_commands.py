@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 import histsim as hs
+from histsim.analyses import learning
 from histsim.cli import main
-from histsim.study import own_table
 
 IRIS = str(hs.datasets.path("iris"))
 
@@ -60,7 +60,7 @@ def test_accuracy_comes_from_rows_that_the_model_did_not_see():
     from sklearn.neighbors import KNeighborsClassifier
 
     X, y = pd.DataFrame({"x": range(100)}), pd.Series([0, 1] * 50)
-    assert own_table.scores(own_table.held_out(KNeighborsClassifier(1), X, y))["accuracy"] < 0.3
+    assert learning.scores(learning.held_out(KNeighborsClassifier(1), X, y))["accuracy"] < 0.3
 
 
 def test_codes_stay_text_and_every_row_gets_a_prediction():

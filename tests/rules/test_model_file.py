@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import histsim as hs
-from histsim.rules import model_file
+from histsim.rules.voting import model_file
 
 SAVED = Path(__file__).with_name("model-version-1.json")
 ROWS = pd.DataFrame(

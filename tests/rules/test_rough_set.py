@@ -7,9 +7,9 @@ from sklearn.datasets import load_iris
 from sklearn.preprocessing import KBinsDiscretizer, StandardScaler
 
 import histsim as hs
-from histsim.rules.search import CIRCULAR, NOMINAL, ORDINAL
-from histsim.rules.similar import MISSING, similar_votes
-from histsim.rules.table import RuleTable
+from histsim.rules.rough.rule_table import RuleTable
+from histsim.rules.rough.similar import MISSING, similar_votes
+from histsim.rules.voting.rule_search import CIRCULAR, NOMINAL, ORDINAL
 
 IRIS, SPECIES = load_iris(return_X_y=True, as_frame=True)
 SCALES = {ORDINAL: hs.Ordinal, CIRCULAR: hs.Circular, NOMINAL: lambda size: hs.Nominal()}

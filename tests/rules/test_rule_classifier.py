@@ -11,7 +11,7 @@ from sklearn.datasets import load_wine
 from sklearn.model_selection import train_test_split
 
 import histsim as hs
-from histsim.study.baselines import pruned_tree, tree_conditions
+from histsim.study.trees import pruned_tree, tree_conditions
 
 WINE, GROWER = load_wine(return_X_y=True, as_frame=True)
 

@@ -9,9 +9,17 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from histsim.rules import votes
-from histsim.rules.path import _working_rows
-from histsim.rules.search import CIRCULAR, NOMINAL, ORDINAL, Binned, Box, covered, improve
+from histsim.rules.voting import votes
+from histsim.rules.voting.model_size import _working_rows
+from histsim.rules.voting.rule_search import (
+    CIRCULAR,
+    NOMINAL,
+    ORDINAL,
+    Binned,
+    Box,
+    covered,
+    improve,
+)
 
 seeds = st.integers(0, 10_000)
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
-from histsim.plots import charts, circular_paper
-from histsim.study.circular import bins, resampling, theorems
+from histsim.study import charts
+from histsim.study.circular import resampling, sample_figures, theorems, turunen
 from histsim.study.circular.samples import histograms, scales
 
 A, B, C = (
@@ -61,7 +61,7 @@ def test_the_theorem_checker_sees_each_kind_of_violation():
 
 
 def test_figures_1_and_2_draw_the_counts():
-    axes = circular_paper.on_line_and_circle(EQUAL).axes
+    axes = sample_figures.on_line_and_circle(EQUAL).axes
     for ax, counts in zip(axes, EQUAL.to_numpy().repeat(2, axis=0), strict=True):
         assert [bar.get_height() for bar in ax.patches] == counts.tolist()
     first_on_circle = axes[1].patches[0]
@@ -69,7 +69,7 @@ def test_figures_1_and_2_draw_the_counts():
 
 
 def test_figure_3_pairs_every_value_as_well_as_a_solver():
-    figure = circular_paper.pairings(A, C, scales(8), "AC")
+    figure = sample_figures.pairings(A, C, scales(8), "AC")
     for ax, scale in zip(figure.axes, scales(8).values(), strict=True):
         top, bottom, similarity = np.reshape([float(t.get_text()) for t in ax.texts], (-1, 3)).T
         assert (sorted(top), sorted(bottom)) == (A, C)
@@ -79,7 +79,7 @@ def test_figure_3_pairs_every_value_as_well_as_a_solver():
 
 @pytest.mark.parametrize(("reading", "divisor"), [("as meant", 10), ("8 as printed", 100)])
 def test_figures_4_and_5_draw_equation_7_over_the_first_bins(reading, divisor):
-    figure = charts.lines({"": bins.turunen_of_first_bins(EQUAL, reading)}, "bins", "similarity")
+    figure = charts.lines({"": turunen.turunen_of_first_bins(EQUAL, reading)}, "bins", "similarity")
     for line in figure.axes[0].lines:
         gaps = abs(np.diff(EQUAL.loc[list(line.get_label())], axis=0)[0]) / divisor
         np.testing.assert_allclose(
@@ -88,7 +88,7 @@ def test_figures_4_and_5_draw_equation_7_over_the_first_bins(reading, divisor):
 
 
 def test_merging_bins_keeps_all_the_data():
-    merged = bins.of_merged_bins(EQUAL, "turunen")
+    merged = turunen.of_merged_bins(EQUAL, "turunen")
     assert merged.AC.to_dict() == pytest.approx({1: 1, 2: 0.8, 4: 0.9, 8: 0.95})
     with pytest.raises(ValueError, match="divide 8"):
-        bins.of_merged_bins(EQUAL, "turunen", [3])
+        turunen.of_merged_bins(EQUAL, "turunen", [3])

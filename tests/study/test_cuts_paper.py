@@ -10,11 +10,10 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 import histsim as hs
-from histsim.plots import charts, cuts_paper
-from histsim.study import statistics
-from histsim.study.baselines import tree_conditions
-from histsim.study.cuts import evidence, fair, flaws, selection, sweeps
+from histsim.study import charts, statistics
+from histsim.study.cuts import evidence, fair, flaws, method_figures, selection_method, sweeps
 from histsim.study.cuts.experiment import Experiment
+from histsim.study.trees import tree_conditions
 
 IRIS = hs.datasets.load("iris")
 
@@ -65,9 +64,12 @@ def test_the_first_step_of_the_flaws_is_the_papers_run():
 
 def test_parts_of_the_subsets_make_up_the_whole():
     run = hs.rosetta.run(IRIS)
-    whole = selection.subsets(run, 3)
+    whole = selection_method.subsets(run, 3)
     assert len(whole) == comb(7, 3)
-    assert [selection.subsets(run, 3, part, 2) for part in (0, 1)] == [whole[::2], whole[1::2]]
+    assert [selection_method.subsets(run, 3, part, 2) for part in (0, 1)] == [
+        whole[::2],
+        whole[1::2],
+    ]
 
 
 def test_a_higher_k_keeps_no_more_cuts():
@@ -123,14 +125,14 @@ def test_figures_7_to_9_draw_the_cuts_in_the_datas_unit():
 
 
 def test_figure_10_joins_its_steps():
-    texts = cuts_paper.method_flow().axes[0].texts
+    texts = method_figures.method_flow().axes[0].texts
     boxes = {text.get_position() for text in texts if text.get_text()}
     assert {text.xy for text in texts if not text.get_text()} == boxes - {(0, 0)}
 
 
 def test_figures_11_and_12_draw_the_counts():
     run = hs.rosetta.run(IRIS)
-    ax = cuts_paper.confusion_matrix(run.confusion, run.table.classes, "species").axes[0]
+    ax = method_figures.confusion_matrix(run.confusion, run.table.classes, "species").axes[0]
     assert [int(text.get_text()) for text in ax.texts] == run.confusion.ravel().tolist()
     assert ax.get_title() == "72 of 75 test rows correct"
 

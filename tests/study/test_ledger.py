@@ -2,9 +2,9 @@ import nbformat
 import pandas as pd
 import pytest
 
-from histsim.plots import charts
-from histsim.study import datasets, ledger, parameters
-from histsim.study.circular import findings as circular
+from histsim.runner import parameters
+from histsim.study import charts, datasets, ledger
+from histsim.study.circular import circular_ledger as circular
 from histsim.study.circular.samples import histograms
 from histsim.study.cuts import findings as cuts
 from histsim.study.cuts.experiment import Experiment

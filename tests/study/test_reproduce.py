@@ -10,7 +10,8 @@ from click.testing import CliRunner
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from histsim.cli import main
-from histsim.study import ledger, parameters, runner
+from histsim.runner import parameters, runs
+from histsim.study import ledger
 from histsim.study.paths import ROOT
 
 HOSTILE = '=1+1 <script>alert("$x$")</script> ../a {b} 風\\'
@@ -110,7 +111,7 @@ def test_mistakes_are_refused_before_anything_runs(arguments, message):
 
 
 def test_offline_the_first_paper_is_whole_and_the_second_partial():
-    for name in runner.TABLES:
+    for name in runs.TABLES:
         shutil.copy(ROOT / f"notebooks/{name}.ipynb", "notebooks")
     before = snapshot()
     assert "Missing data: transfusion" in reproduce("01", "02", "--strict").stderr

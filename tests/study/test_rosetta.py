@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import histsim as hs
-from histsim.rules import johnson
-from histsim.rules.similar import MISSING
-from histsim.rules.table import RuleTable, group_rows
+from histsim.rules.rough import johnson
+from histsim.rules.rough.rule_table import RuleTable, group_rows
+from histsim.rules.rough.similar import MISSING
 from histsim.study.pipeline import intervals
 
 

@@ -14,7 +14,7 @@ from histsim.cuts.entropy import entropy_cuts
 from histsim.cuts.md import md_cuts
 from histsim.cuts.segmentation import RULES, histogram_type, valleys
 from histsim.study import rosetta
-from histsim.study.cuts import selection
+from histsim.study.cuts import selection_method
 from histsim.study.datasets import CATALOGUE
 from histsim.study.pipeline import Cuts, Outcome, intervals
 
@@ -67,12 +67,12 @@ class Experiment:
     def selected_cuts(self) -> Cuts:
         """The MD run's cuts that our rule keeps, in its stored units."""
         run = self.runs["MD"]
-        return selection.selected_cuts(run.table.values, run.stored_cuts, k=self.k)
+        return selection_method.selected_cuts(run.table.values, run.stored_cuts, k=self.k)
 
     @cached_property
     def readings(self) -> pd.DataFrame:
         """The MD run's figures after selection, under each reading of the method."""
-        return selection.across_readings(self.runs["MD"], self.k)
+        return selection_method.across_readings(self.runs["MD"], self.k)
 
     @cached_property
     def types(self) -> pd.DataFrame:
@@ -82,7 +82,9 @@ class Experiment:
         number of bins.
         """
         readings: dict[str | int, dict[str, Any]] = {rule: {"rule": rule} for rule in RULES}
-        readings |= {bins: {"rule": "printed", "bins": bins} for bins in selection.BIN_COUNTS}
+        readings |= {
+            bins: {"rule": "printed", "bins": bins} for bins in selection_method.BIN_COUNTS
+        }
         columns = self.attributes.to_numpy(float).T
         types = {
             name: [histogram_type(column, k=self.k, **reading) for column in columns]
@@ -118,7 +120,7 @@ class Experiment:
     def majority_share(self) -> float:
         """The accuracy of always naming the commonest training class."""
         run = self.runs["MD"]
-        return selection.outcome_with(run, [np.empty(0)] * len(run.cuts)).accuracy
+        return selection_method.outcome_with(run, [np.empty(0)] * len(run.cuts)).accuracy
 
 
 def _naive_bayes(table: pd.DataFrame, train: NDArray[np.intp]) -> float:

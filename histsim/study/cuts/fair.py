@@ -17,13 +17,13 @@ from sklearn.pipeline import make_pipeline
 from histsim.columns import Columns
 from histsim.cuts.entropy import entropy_cuts
 from histsim.cuts.md import md_cuts
-from histsim.rules.classifier import RuleClassifier
-from histsim.rules.rough_set import RoughSetClassifier
-from histsim.rules.table import confusion
-from histsim.study.baselines import pruned_tree, tree_conditions
-from histsim.study.cuts.selection import selected_cuts
+from histsim.rules.rough.rough_set import RoughSetClassifier
+from histsim.rules.rough.rule_table import confusion
+from histsim.rules.voting.classifier import RuleClassifier
+from histsim.study.cuts.selection_method import selected_cuts
 from histsim.study.grid import Rows
 from histsim.study.pipeline import Cuts, Outcome, intervals
+from histsim.study.trees import pruned_tree, tree_conditions
 
 N_FOLDS = 5
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histsim.cuts.entropy import entropy_cuts
-from histsim.rules.search import ORDINAL
-from histsim.rules.similar import similar_votes
+from histsim.rules.bins import ORDINAL
+from histsim.rules.rough.similar import similar_votes
 from histsim.study import rosetta
 from histsim.study.cuts.experiment import Experiment
-from histsim.study.cuts.selection import selected_cuts
+from histsim.study.cuts.selection_method import selected_cuts
 from histsim.study.grid import Rows
 from histsim.study.pipeline import Cuts, Outcome, intervals
 

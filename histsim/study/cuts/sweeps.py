@@ -8,7 +8,7 @@ import pandas as pd
 
 from histsim.cuts.md import md_cuts
 from histsim.study import rosetta
-from histsim.study.cuts import selection
+from histsim.study.cuts import selection_method
 from histsim.study.cuts.experiment import Experiment
 from histsim.study.grid import Rows
 from histsim.study.pipeline import Outcome, intervals
@@ -29,8 +29,8 @@ def fixed_points(
     for k, (name, (rule, bins)) in product(
         ks, [*readings.items(), ("our rule", ("guarded", None))]
     ):
-        cuts = selection.selected_cuts(values[train], md, rule, k, bins)
-        figures = selection.figures(Outcome.of(intervals(values, cuts), y, train))
+        cuts = selection_method.selected_cuts(values[train], md, rule, k, bins)
+        figures = selection_method.figures(Outcome.of(intervals(values, cuts), y, train))
         rows.append({"K": k, "histogram": name, "cuts": sum(map(len, cuts)), **figures})
     return rows
 

@@ -11,9 +11,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from histsim.cuts.md import md_cuts
-from histsim.rules.table import Codes
+from histsim.rules.rough.rule_table import Codes
 from histsim.study.pipeline import Cuts, Outcome, intervals
-from histsim.study.rosetta.entropy import slipped_entropy_cuts
+from histsim.study.rosetta.slipped_entropy import slipped_entropy_cuts
 from histsim.study.rosetta.split import training_rows
 from histsim.study.rosetta.storage import StoredTable
 

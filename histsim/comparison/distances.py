@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from histsim.comparison import kernels
-from histsim.comparison.reading import Sample, pool, read_pair
+from histsim.comparison.raw_samples import Sample, pool, read_pair
 from histsim.comparison.scales import Circular, Nominal, Scale
 
 

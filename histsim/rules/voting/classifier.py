@@ -9,9 +9,9 @@ from scipy.special import softmax
 from histsim.rules.base import BaseRuleClassifier
 from histsim.rules.bins import CategoryBins, NumberBins
 from histsim.rules.conditions import Rule
-from histsim.rules.path import learn
-from histsim.rules.search import FREE, NOMINAL, ORDINAL, Binned, covered
-from histsim.rules.votes import Model
+from histsim.rules.voting.model_size import learn
+from histsim.rules.voting.rule_search import FREE, NOMINAL, ORDINAL, Binned, covered
+from histsim.rules.voting.votes import Model
 
 MAX_RULE_LENGTH = 20
 
@@ -52,7 +52,7 @@ class RuleClassifier(BaseRuleClassifier):
     References
     ----------
     The model is a rule ensemble, as in Friedman and Popescu (2008), "Predictive learning via
-    rule ensembles". The search is described in ``histsim.rules.path``.
+    rule ensembles". The search is described in ``histsim.rules.voting.model_size``.
     """
 
     def __init__(

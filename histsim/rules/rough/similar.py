@@ -3,8 +3,8 @@
 import numpy as np
 
 from histsim.jit import kernel
-from histsim.rules.search import CIRCULAR, NOMINAL
-from histsim.rules.table import RuleTable, group_rows
+from histsim.rules.bins import CIRCULAR, NOMINAL
+from histsim.rules.rough.rule_table import RuleTable, group_rows
 
 MISSING = -2  # the code of a missing value; -1 is a category that training did not meet
 N_SIMILAR = 9

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from histsim.study import ledger
-from histsim.study.cuts import selection
+from histsim.study.cuts import selection_method
 from histsim.study.cuts.experiment import METHODS, Experiment
 from histsim.study.datasets import PAPER_SETS
 from histsim.study.ledger import SEARCHED, Cause, Finding
 from histsim.study.pipeline import Outcome
 
 _TYPES = {"first type": 1, "second type": 2}
-_BINS = f"{selection.BIN_COUNTS[0]} to {selection.BIN_COUNTS[-1]} bins"
+_BINS = f"{selection_method.BIN_COUNTS[0]} to {selection_method.BIN_COUNTS[-1]} bins"
 
 _OUR_TYPES = "Our automatic rule judges the types, where the authors judged by eye."
 _OUR_SELECTION = (
@@ -176,7 +176,7 @@ def _section_7_1(wireless: Experiment) -> Iterator[Finding]:
     yield Finding(*place, "classes", len(run.table.classes))
     yield Finding(*place, "rows", len(wireless.table))
     yield _type_count(wireless, (*place, "second type"), 2, every, every)
-    ours, textbook = selection.figures(run), selection.figures(described)
+    ours, textbook = selection_method.figures(run), selection_method.figures(described)
     for figure in ours:
         yield Finding(*place, f"MD {figure}", ours[figure], textbook[figure], _ROSETTA)
 

@@ -10,9 +10,9 @@ from histsim.cuts.discretizers import MDDiscretizer
 from histsim.rules.base import BaseRuleClassifier
 from histsim.rules.bins import CategoryBins, NumberBins
 from histsim.rules.conditions import Rule, wrapped
-from histsim.rules.reducts import reduct
-from histsim.rules.similar import MISSING, N_SIMILAR, similar_votes
-from histsim.rules.table import UNMATCHED, RuleTable
+from histsim.rules.rough.reducts import reduct
+from histsim.rules.rough.rule_table import UNMATCHED, RuleTable
+from histsim.rules.rough.similar import MISSING, N_SIMILAR, similar_votes
 
 
 class RoughSetClassifier(BaseRuleClassifier):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from histsim.jit import kernel
+from histsim.rules.bins import CIRCULAR, NOMINAL, ORDINAL
 
-ORDINAL, CIRCULAR, NOMINAL = range(3)
 FREE = -1  # a slot that holds no condition
 
 # Freer conditions fit more noise, so they must gain this much more (in log-likelihood).

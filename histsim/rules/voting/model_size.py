@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from histsim.rules.search import ORDINAL, Binned, covered
-from histsim.rules.votes import Model, Trainer, Vote
+from histsim.rules.voting.rule_search import ORDINAL, Binned, covered
+from histsim.rules.voting.votes import Model, Trainer, Vote
 
 # Chosen on real tables, and the same for all of them; docs/rules.md has the method.
 _SIZE_PENALTY = 4.0

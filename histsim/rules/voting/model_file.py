@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from histsim.atomic import write_atomically
 from histsim.columns import MAX_CLASSES, Columns
-from histsim.rules.classifier import RuleClassifier
 from histsim.rules.conditions import Categories, Condition, Interval, Rule
+from histsim.rules.voting.classifier import RuleClassifier
 
 FORMAT, VERSION = "histsim-rules", 1
 MAX_MODEL_BYTES = 100_000_000

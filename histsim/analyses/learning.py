@@ -11,9 +11,9 @@ import pandas as pd
 from joblib import cpu_count
 from sklearn.base import clone
 
+from histsim.analyses.positions import read_positions
 from histsim.files import find_column
-from histsim.rules.classifier import RuleClassifier
-from histsim.study.readings import read_positions
+from histsim.rules.voting.classifier import RuleClassifier
 
 FOLDS = 5
 _ROWS_FOR_THREADS = 50_000

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from histsim.study import ledger
-from histsim.study.circular import bins, resampling
+from histsim.study.circular import resampling, turunen
 from histsim.study.circular.samples import histograms, mpac_table, scales, shares
 from histsim.study.ledger import SEARCHED, Cause, Finding
 
@@ -71,7 +71,7 @@ def _table_3(counts: pd.DataFrame) -> Iterator[Finding]:
 
 
 def _table_4(counts: pd.DataFrame) -> Iterator[Finding]:
-    values = bins.turunen_table(counts)["as meant"]
+    values = turunen.turunen_table(counts)["as meant"]
     repeats = ledger.published("circular").xs("Table 4").nunique() == 1
     misprint = Cause(
         "A misprint: the cell repeats its neighbours, while equation 7 on the listed histograms "
@@ -87,7 +87,7 @@ def _table_5(counts: pd.DataFrame) -> Iterator[Finding]:
         "Equation 8 is read literally, dividing each count by its total twice, in place of the "
         "histograms that the text lists; equation 9 is applied to the second sample."
     )
-    for pair, row in bins.turunen_table(counts).iterrows():
+    for pair, row in turunen.turunen_table(counts).iterrows():
         yield Finding("Table 5", pair, "turunen", row["8 as printed"], row["as meant"], procedure)
 
 
@@ -107,6 +107,8 @@ def _prose(equal: pd.DataFrame, unequal: pd.DataFrame) -> Iterator[Finding]:
     procedure = "Equation 8 is applied to counts, not to shares as printed."
     for name, counts in zip(unequal.index, unequal.to_numpy(), strict=True):
         # The partner's size cancels, so any partner will do.
-        meant, printed = (bins.common_multiplier(counts, counts, r)[0] for r in bins.READINGS[:2])
+        meant, printed = (
+            turunen.common_multiplier(counts, counts, r)[0] for r in turunen.READINGS[:2]
+        )
         for value, heights in enumerate(zip(meant, printed, strict=True), 1):
             yield Finding("Section 4.2", f"HPN({name})", f"bin {value}", *heights, procedure)

@@ -18,7 +18,8 @@ import pandas as pd
 from nbformat import NotebookNode
 
 from histsim.atomic import write_atomically
-from histsim.study import datasets, execution, ledger, parameters, report
+from histsim.runner import execution, parameters, report
+from histsim.study import datasets, ledger
 from histsim.study.paths import ROOT
 
 TABLES = ["01-circular-tables", "02-cuts-tables"]

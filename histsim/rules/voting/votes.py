@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from histsim.jit import kernel
-from histsim.rules.search import Binned, Box, covered, improve
+from histsim.rules.voting.rule_search import Binned, Box, covered, improve
 
 _RIDGE = 1.6
 _TRIAL_DISCOUNT = 0.2  # a new rule first grows cheaply, to get past a weak first condition

@@ -14,8 +14,8 @@ import pandas as pd
 
 from histsim.columns import Columns, encode_target
 from histsim.cuts.md import label_by_class_sets
-from histsim.rules.partitions import Partition, column_sizes
-from histsim.rules.table import group_rows
+from histsim.rules.rough.partitions import Partition, column_sizes
+from histsim.rules.rough.rule_table import group_rows
 
 _FEWEST_ROWS_FOR_IDENTIFIER = 8  # in a smaller table, an ordinary column may never repeat
 _TIE = 1e-10  # impurities this close differ only by the order of summation

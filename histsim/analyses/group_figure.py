@@ -6,10 +6,10 @@ import pandas as pd
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.patches import Patch
 
+from histsim.analyses.groups import Groups
 from histsim.comparison import assignment
 from histsim.plots.circular import moved_mass, roses, similarity_matrix
 from histsim.plots.style import COLOURS, short, styled
-from histsim.study.groups import Groups
 
 MAX_OVERLAID = 4
 MAX_ROSES = 12

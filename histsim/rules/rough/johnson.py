@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histsim.jit import kernel
-from histsim.rules.table import Codes, RuleTable, group_rows
+from histsim.rules.rough.rule_table import Codes, RuleTable, group_rows
 
 MAX_DISTINCT_ROWS = 50_000
 MAX_CLAUSES = 100_000

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from histsim import comparison
+from histsim.analyses.positions import UNITS, Labels, read_labels, read_positions, read_weights
 from histsim.files import read_table
 from histsim.files.cells import numeric_codes
 from histsim.files.header import listing
-from histsim.study.readings import UNITS, Labels, read_labels, read_positions, read_weights
 
 MAX_GROUPS = 500
 MAX_PAIRS = 125_000

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from histsim.comparison.checks import check_masses
 from histsim.comparison.kernels import in_order
-from histsim.comparison.reading import Sample, as_names, encode
+from histsim.comparison.raw_samples import Sample, as_names, encode
 
 
 class Units(NamedTuple):

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from sklearn.utils.validation import check_is_fitted
 
 from histsim.plots.style import BLUE, PALE, VERMILION, short, styled
-from histsim.rules.classifier import RuleClassifier
+from histsim.rules.voting.classifier import RuleClassifier
 
 _MAX_CLASSES = 26
 _AGAINST_TO_FOR = LinearSegmentedColormap.from_list("votes", [VERMILION, "white", BLUE])

@@ -1,0 +1,141 @@
+"""The papers' algorithms as they state them: slow, plain, and for small inputs.
+
+Read these to learn what histsim computes. The tests hold the fast versions to the same answers.
+Two more algorithms are plain enough as the library runs them, and so are not repeated here:
+``histsim.cuts.fixed_points.fixed_points`` and ``histsim.rules.rough.johnson.johnson_reduct``.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from itertools import combinations, pairwise
+from math import isfinite, isnan, log2
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import linear_sum_assignment
+
+
+def mpac(a: Sequence[Any], b: Sequence[Any], similarity: Callable[[Any, Any], float]) -> float:
+    """Maximum pair assignment compatibility: equation 6 of Luukka and Collan (2017).
+
+    Pair each of the n values of ``a`` with a value of its own in ``b``, and take the pairs' mean
+    similarity. MPAC is that mean for the best pairing::
+
+        S(a, b) = max over pairings p of  (1/n) sum_i s(a_i, b_p(i))
+
+    ``similarity`` is s, any function of two values. On a clock, 3 pairs with 1, and 11 with 12:
+
+    >>> def on_a_clock(x, y):
+    ...     return 1 - min(abs(x - y), 12 - abs(x - y)) / 12
+    >>> mpac([3, 11], [1, 12], on_a_clock)
+    0.875
+    """
+    if not len(a) == len(b) > 0:
+        raise ValueError(f"A pairing needs equally many values, not {len(a)} and {len(b)}.")
+    similarities = np.array([[similarity(x, y) for y in b] for x in a], dtype=float)
+    best_pairing = linear_sum_assignment(similarities, maximize=True)
+    return float(similarities[best_pairing].mean())
+
+
+def md_cuts(X: ArrayLike, y: ArrayLike) -> list[list[float]]:
+    """Maximal discernibility (MD) cuts for each column of ``X``, whose rows have the classes ``y``.
+
+    List every pair of rows with different classes. A cut separates a pair if it falls between
+    the two rows' values. Until no cut separates any pair that is left::
+
+        take the cut that separates the most pairs, and strike those pairs off the list
+
+    On a tie the first column wins, and then the lowest cut.
+
+    >>> md_cuts([[1, 5], [2, 7], [3, 5], [4, 7]], ["no", "yes", "yes", "yes"])
+    [[1.5], []]
+    """
+    rows = np.asarray(X, dtype=float).tolist()
+    candidates, pairs = candidate_cuts(rows, y), pairs_to_separate(rows, y)
+    cuts: list[list[float]] = [[] for _ in rows[0]]
+
+    def separated_by(candidate: tuple[int, float]) -> set[tuple[int, int]]:
+        j, cut = candidate
+        return {(a, b) for a, b in pairs if (rows[a][j] - cut) * (rows[b][j] - cut) < 0}
+
+    while any(map(separated_by, candidates)):
+        j, cut = best = max(candidates, key=lambda candidate: len(separated_by(candidate)))
+        cuts[j].append(cut)
+        pairs -= separated_by(best)
+        # Once a column is in use, a row that lacks its value differs from one that has it.
+        pairs = {(a, b) for a, b in pairs if isnan(rows[a][j]) == isnan(rows[b][j])}
+    return [sorted(each) for each in cuts]
+
+
+def candidate_cuts(X: ArrayLike, y: ArrayLike) -> list[tuple[int, float]]:
+    """MD's choices, as (column, cut): midway between neighbouring values, unless of one class.
+
+    >>> candidate_cuts([[1], [2], [3]], ["no", "no", "yes"])
+    [(0, 2.5)]
+    """
+    classes = np.asarray(y)
+    return [
+        (j, (low + high) / 2)
+        for j, column in enumerate(np.asarray(X, dtype=float).T)
+        for low, high in pairwise(sorted(filter(isfinite, set(column.tolist()))))
+        if len(set(classes[(column == low) | (column == high)])) > 1
+    ]
+
+
+def pairs_to_separate(X: ArrayLike, y: ArrayLike) -> set[tuple[int, int]]:
+    """The pairs of rows, counted from 0, whose classes differ.
+
+    Rows that no candidate cut tells apart count as having the set of all their classes.
+
+    >>> sorted(pairs_to_separate([[1], [2], [3]], ["no", "no", "yes"]))
+    [(0, 2), (1, 2)]
+    """
+    rows, candidates = np.asarray(X, dtype=float), candidate_cuts(X, y)
+    regions = [(*(row[j] > cut for j, cut in candidates), *np.isnan(row)) for row in rows]
+    found = set(zip(regions, np.asarray(y), strict=True))
+    labels = [{label for other, label in found if other == region} for region in regions]
+    return {(a, b) for a, b in combinations(range(len(rows)), 2) if labels[a] != labels[b]}
+
+
+def entropy(classes: Sequence[Hashable] | np.ndarray) -> float:
+    """How mixed the classes are, in bits: ``H = sum of p log2(1/p)`` over their shares p.
+
+    >>> entropy(["no", "no"]), entropy(["no", "yes"])
+    (0.0, 1.0)
+    """
+    return sum(n / len(classes) * log2(len(classes) / n) for n in Counter(classes).values())
+
+
+def entropy_cuts(x: ArrayLike, y: ArrayLike) -> list[float]:
+    """Fayyad and Irani's (1993) cuts of one column ``x``, whose n rows have the classes ``y``.
+
+    Take the cut that leaves the least entropy on its two sides. Keep it, and cut each side in
+    the same way, if it gains more bits than it costs to describe. With k classes in all, and
+    n_i rows, k_i classes and the entropy H_i on side i::
+
+        gain = n H - n_1 H_1 - n_2 H_2
+        cost = log2(n - 1) + log2(3^k - 2) - (k H - k_1 H_1 - k_2 H_2)
+
+    >>> entropy_cuts([1, 2, 3, 4, 5, 6], ["no", "no", "no", "yes", "yes", "yes"])
+    [3.5]
+    """
+    values, classes = np.asarray(x, dtype=float), np.asarray(y)
+    n, k = len(classes), len(set(classes))
+    midpoints = [(low + high) / 2 for low, high in pairwise(sorted(set(values.tolist())))]
+    if k == 1 or not midpoints:
+        return []
+
+    def bits_left(cut: float) -> float:
+        parts = classes[values < cut], classes[values > cut]
+        return round(sum(len(part) * entropy(part) for part in parts), 9)  # so that equals tie
+
+    cut = min(midpoints, key=bits_left)
+    sides = values < cut, values > cut
+    gain = n * entropy(classes) - bits_left(cut)
+    cost = log2(n - 1) + log2(3**k - 2) - k * entropy(classes)
+    cost += sum(len(set(classes[side])) * entropy(classes[side]) for side in sides)
+    if round(gain - cost, 8) <= 0:
+        return []
+    below, above = (entropy_cuts(values[side], classes[side]) for side in sides)
+    return [*below, cut, *above]

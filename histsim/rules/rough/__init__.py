@@ -1,0 +1,1 @@
+"""Rough sets: reducts, tables of rules, and the classifier made of them."""

@@ -1,0 +1,1 @@
+"""``RuleClassifier``: a few short rules that vote."""

@@ -1,0 +1,1 @@
+"""Running the notebooks through papermill, and joining them into the report's page."""
