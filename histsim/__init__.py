@@ -37,6 +37,7 @@ _EXPORTS = {
 _MODULES = {
     "datasets": "study.datasets",
     "rosetta": "study.rosetta",
+    "definitions": "definitions",
     "matching": "matching",
     "plots": "plots",
 }

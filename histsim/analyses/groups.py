@@ -19,7 +19,7 @@ from histsim.files.header import listing
 
 MAX_GROUPS = 500
 MAX_PAIRS = 125_000
-LEVEL = 0.05
+ALPHA = 0.05
 _COLUMNS = ("a", "b", "n_a", "n_b", "distance", "mpac", "blocks", "noise", "p", "p_holm")
 
 
@@ -90,7 +90,7 @@ class Groups:
         if resamples and not designs:
             raise ValueError("--resamples needs --block, --block-rows or --independent.")
         if designs:
-            resamples = resamples or comparison.resamples_for(len(pairs), LEVEL)
+            resamples = resamples or comparison.resamples_for(len(pairs), ALPHA)
 
         rows, floors = [], []
         for stratum, (name_a, a), (name_b, b) in track(pairs):
@@ -116,10 +116,10 @@ class Groups:
         table.attrs["notes"] = []
         if designs:
             table["p_holm"] = comparison.holm(table["p"])
-            if blind := ((np.array(floors) * len(pairs) >= LEVEL) & (table.p_holm >= LEVEL)).sum():
+            if blind := ((np.array(floors) * len(pairs) >= ALPHA) & (table.p_holm >= ALPHA)).sum():
                 table.attrs["notes"].append(
                     f"{blind:,} of {len(pairs):,} pairs have so few blocks or resamples that even "
-                    f"a large difference may not bring p_holm under {LEVEL}."
+                    f"a large difference may not bring p_holm under {ALPHA}."
                 )
         return table
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from histsim.comparison.checks import as_finite, check_count
+from histsim.checks import as_finite, check_count
 from histsim.comparison.raw_samples import read_sample
 from histsim.comparison.scales import Circular, Nominal, Scale
 

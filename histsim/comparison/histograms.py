@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from histsim.checks import check_positive
 from histsim.comparison import kernels
-from histsim.comparison.checks import check_positive
 from histsim.comparison.measures import MEASURES, find_measure, profiles, read_both
 from histsim.comparison.tiles import all_costs
 

@@ -6,7 +6,7 @@ Luukka and Collan (2017), Definitions 5 and 6, doi:10.2991/ijcis.2017.10.1.1.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histsim.comparison.checks import as_finite
+from histsim.checks import as_finite
 
 
 def conjunction(a: ArrayLike, b: ArrayLike) -> np.ndarray:

@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import is_numeric_dtype
 
+from histsim.checks import as_floats, check_masses
 from histsim.comparison import kernels
-from histsim.comparison.checks import as_floats, check_masses
 
 
 class Measure(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from histsim.comparison.checks import as_floats, check_masses
+from histsim.checks import as_floats, check_masses
 from histsim.comparison.scales import Circular, Nominal, Ordinal, Scale
 
 

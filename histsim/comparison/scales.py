@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from histsim.comparison.checks import as_finite, check_positive
+from histsim.checks import as_finite, check_positive
 
 
 class Scale(ABC):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histsim.comparison.checks import as_floats, check_count
+from histsim.checks import as_floats, check_count
 from histsim.comparison.histograms import MAX_PAIRS
 from histsim.comparison.kernels import listed_costs, vectorised
 from histsim.comparison.measures import align, bin_labels, find_measure, profiles, read_counts

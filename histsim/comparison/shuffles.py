@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histsim.comparison.checks import check_masses
+from histsim.checks import check_masses
 from histsim.comparison.kernels import in_order
 from histsim.comparison.raw_samples import Sample, as_names, encode
 

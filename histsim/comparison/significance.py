@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from histsim.checks import as_finite, check_count
 from histsim.comparison import kernels
-from histsim.comparison.checks import as_finite, check_count
 from histsim.comparison.distances import gaps_between, sample_distance
 from histsim.comparison.raw_samples import pool, read_pair
 from histsim.comparison.scales import Circular, Nominal, Scale

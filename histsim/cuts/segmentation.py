@@ -3,14 +3,21 @@
 Reference: Ognjenovic, Brtka, Stojanov, Brtka and Berkovic (2022), doi:10.3390/e24050675.
 """
 
-from numbers import Integral, Real
-from typing import NamedTuple
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter1d
 
+from histsim.checks import check_count
 from histsim.cuts.candidates import midpoints
+from histsim.cuts.fixed_points import (
+    Valley,
+    equal_bins,
+    fixed_points,
+    sorted_values,
+    turning_points,
+)
 
 RULES = ("guarded", "printed")
 MAX_BINS = 1_000
@@ -23,22 +30,12 @@ _LARGEST_EDGE_PEAK = 0.25
 _POINTS_PER_BIN = 16
 
 
-class Valley(NamedTuple):
-    """Where a valley is lowest, and where the peaks on its two sides are highest."""
-
-    threshold: float
-    low: float
-    high: float
-
-
 def valleys(
     values: ArrayLike, rule: str = "guarded", k: float = 1.2, bins: int | None = None
 ) -> list[Valley]:
     """The significant valleys of a column, from left to right. NaN is left out.
 
-    ``rule="printed"`` is the Fixed Points Algorithm: a minimum ``g_i`` of the smoothed histogram
-    counts when its nearest maxima satisfy ``(g_j + g_k) / 2 > k g_i``. ``bins`` defaults to
-    ``floor(1 + log2 n)``. It takes most ripples of noise for valleys.
+    ``rule="printed"`` is the paper's ``fixed_points``. It takes most ripples of noise for valleys.
 
     ``rule="guarded"`` blurs the histogram by half a bin, or by the step between tied values if
     that is more, and asks the *lower* peak to exceed ``k g_i``, and ``g_i`` itself by more than
@@ -53,12 +50,12 @@ def valleys(
         raise ValueError(f"rule must be one of {RULES}, not {rule!r}")
     if not (isinstance(k, Real) and 1 <= k < np.inf):
         raise ValueError(f"k must be a number of at least 1, not {k!r}")
-    if bins is not None and not (isinstance(bins, Integral) and 1 <= bins <= MAX_BINS):
-        raise ValueError(f"bins must be a whole number from 1 to {MAX_BINS:,}, not {bins!r}")
-    ordered = _known(values)
+    if bins is not None:
+        check_count(bins, "bins", MAX_BINS)
+    ordered = sorted_values(values)
     if not len(ordered) or ordered[0] == ordered[-1]:
         return []
-    return _printed(ordered, k, bins) if rule == "printed" else _guarded(ordered, k, bins)
+    return fixed_points(ordered, k, bins) if rule == "printed" else _guarded(ordered, k, bins)
 
 
 def histogram_type(
@@ -72,58 +69,11 @@ def valley_cuts(
     values: ArrayLike, rule: str = "guarded", k: float = 1.2, bins: int | None = None
 ) -> np.ndarray:
     """A cut for each valley, midway between the two values on either side of its threshold."""
-    ordered = _known(values)
+    ordered = sorted_values(values)
     thresholds = [valley.threshold for valley in valleys(ordered, rule, k, bins)]
     above_least = np.searchsorted(ordered, ordered[:1], side="right")
     positions = np.maximum(np.searchsorted(ordered, thresholds), above_least)
     return midpoints(ordered, np.unique(positions))
-
-
-def smoothed_histogram(values: ArrayLike, bins: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """The bars' centres and heights, with the mean of each two neighbours set between them.
-
-    This is the paper's smoothing. It moves no minimum or maximum, and removes none.
-
-    >>> [part.tolist() for part in smoothed_histogram([0, 1, 1, 4], bins=2)]
-    [[1.0, 2.0, 3.0], [3.0, 2.0, 1.0]]
-    """
-    ordered = _known(values)
-    bins = bins or len(ordered).bit_length()
-    points, counts = _histogram(ordered, ordered[0], ordered[-1], bins)
-    return points[1:-1], np.interp(np.arange(2 * bins - 1) / 2, np.arange(bins), counts)
-
-
-def _known(values: ArrayLike) -> np.ndarray:
-    values = np.asarray(values, dtype=np.float64)
-    if values.ndim != 1 or np.isinf(values).any():
-        raise ValueError("values must be one column of finite numbers or NaN")
-    return np.sort(values[~np.isnan(values)])
-
-
-def _histogram(
-    ordered: np.ndarray, low: float, high: float, bins: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The edges and centres in turn, and the counts. Quartering keeps 1e308 from overflowing."""
-    points = (4 * np.linspace(low / 4, high / 4, 2 * bins + 1)).clip(low, high)
-    return points, np.diff(np.searchsorted(ordered, points[:-1:2]), append=len(ordered))
-
-
-def _turning_points(heights: np.ndarray) -> np.ndarray:
-    """The positions of peak, valley, peak, ..., peak; of a flat stretch, its middle."""
-    steps = np.diff(heights, prepend=-1, append=-1)
-    moves = np.flatnonzero(steps)
-    turns = np.flatnonzero(np.diff(np.sign(steps[moves])))
-    return (moves[turns] + moves[turns + 1] - 1) // 2
-
-
-def _printed(ordered: np.ndarray, k: float, bins: int | None) -> list[Valley]:
-    centres, g = smoothed_histogram(ordered, bins)
-    turns = _turning_points(g)
-    return [
-        Valley(*centres[[i, left, right]].tolist())
-        for left, i, right in zip(turns[:-1:2], turns[1::2], turns[2::2], strict=True)
-        if (g[left] + g[right]) / 2 > k * g[i]
-    ]
 
 
 def _guarded(ordered: np.ndarray, k: float, bins: int | None) -> list[Valley]:
@@ -159,11 +109,11 @@ def _without_outliers(ordered: np.ndarray, tail: float) -> np.ndarray:
 
 def _blurred_valleys(body: np.ndarray, step: float, k: float, bins: int) -> list[Valley]:
     """Merge the humps around the weakest valley until every valley left is significant."""
-    points, counts = _histogram(body, body[0], body[-1], bins * _POINTS_PER_BIN)
+    points, counts = equal_bins(body, body[0], body[-1], bins * _POINTS_PER_BIN)
     sigma = len(counts) * max(0.5 / bins, 0.6 * step)
     # On this scale a height's variance equals its mean, like a count's.
     g = gaussian_filter1d(counts * 2 * np.sqrt(np.pi) * sigma, sigma, mode="constant")
-    turns = _turning_points(g)
+    turns = turning_points(g)
     while len(turns) > 1:
         peak, floor = np.minimum(g[turns[:-1:2]], g[turns[2::2]]), g[turns[1::2]]
         errors = np.sqrt(2) * (np.sqrt(peak) - np.sqrt(floor)) * (peak > k * floor)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histsim.cuts.segmentation import Valley
+from histsim.cuts.fixed_points import Valley
 
 
 def select_cuts(cuts: ArrayLike, valleys: Iterable[Valley]) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from histsim.comparison.checks import as_finite
+from histsim.checks import as_finite
 
 MAX_OBJECTS = 2_000  # the work grows with the cube
 

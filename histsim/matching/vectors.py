@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from histsim.comparison.checks import as_finite
+from histsim.checks import as_finite
 from histsim.comparison.histograms import MAX_PAIRS
 
 

@@ -10,7 +10,7 @@ from scipy import stats
 
 from histsim.comparison import holm
 
-LEVEL = 0.95
+CONFIDENCE = 0.95
 ALL_SETS = "mean of sets"
 
 
@@ -26,7 +26,7 @@ def corrected_intervals(scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFram
     mean, variance = by_set.mean(), by_set.var() * (1 / n_scores + 1 / (n_folds - 1))
     mean.loc[ALL_SETS] = mean.mean()
     variance.loc[ALL_SETS] = variance.sum() / len(variance) ** 2
-    return mean, stats.t.ppf((1 + LEVEL) / 2, n_scores - 1) * np.sqrt(variance)
+    return mean, stats.t.ppf((1 + CONFIDENCE) / 2, n_scores - 1) * np.sqrt(variance)
 
 
 def by_method(rows: pd.DataFrame, score: str) -> pd.DataFrame:

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.optimize import linear_sum_assignment, linprog
+from scipy.optimize import linprog
 
 import histsim as hs
+from histsim import definitions
 from histsim.comparison import lukasiewicz
 
 SCALES = [hs.Nominal(), hs.Ordinal(24), hs.Circular(8), hs.Circular(7.5)]
@@ -28,8 +29,7 @@ def linear_program(a, b, scale, a_weights, b_weights):
 @given(pairs=st.lists(st.tuples(values, values), min_size=1, max_size=30))
 def test_mpac_is_the_best_one_to_one_pairing(scale, pairs):
     a, b = np.array(pairs).T
-    similarities = scale.similarity(a[:, None], b)
-    best = similarities[linear_sum_assignment(similarities, maximize=True)].mean()
+    best = definitions.mpac(a, b, scale.similarity)
     assert hs.mpac(a, b, scale) == pytest.approx(best, abs=1e-12)
 
 

@@ -5,47 +5,44 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import entropy
 
 import histsim as hs
+from histsim import definitions
 from histsim.cuts import baselines
 from histsim.cuts.entropy import entropy_cuts
 
 
-def by_the_book(x, y, criterion):
-    def H(labels):
-        return entropy(np.bincount(labels), base=2)
-
+def kononenko_by_the_book(x, y):
     def left_over(cut):
-        return round(sum(len(side) * H(side) for side in (y[x < cut], y[x > cut])), 9)
+        return round(
+            sum(len(side) * definitions.entropy(side) for side in (y[x < cut], y[x > cut])), 9
+        )
 
     def bits(labels):
         orders = factorial(len(labels)) // prod(map(factorial, np.bincount(labels)))
         return log2(orders * comb(len(labels) + k - 1, k - 1))
 
-    n, k = len(y), len(set(y))
+    k = len(set(y))
     cut = min(((a + b) / 2 for a, b in pairwise(np.unique(x))), key=left_over, default=None)
     if cut is None or k == 1:
         return []
     sides = x < cut, x > cut
-    if criterion == "kononenko":
-        gain, cost = bits(y) - sum(bits(y[side]) for side in sides), 0
-    else:
-        gain = n * H(y) - left_over(cut)
-        cost = log2(3**k - 2) - k * H(y) + sum(len(set(y[s])) * H(y[s]) for s in sides)
-    if gain <= log2(n - 1) + cost + 1e-9:
+    if bits(y) - sum(bits(y[side]) for side in sides) <= log2(len(y) - 1) + 1e-9:
         return []
-    below, above = (by_the_book(x[side], y[side], criterion) for side in sides)
+    below, above = (kononenko_by_the_book(x[side], y[side]) for side in sides)
     return [*below, cut, *above]
 
 
-@pytest.mark.parametrize("criterion", ["fayyad-irani", "kononenko"])
+BY_THE_BOOK = {"fayyad-irani": definitions.entropy_cuts, "kononenko": kononenko_by_the_book}
+
+
+@pytest.mark.parametrize("criterion", BY_THE_BOOK)
 @given(seed=st.integers(0, 10**6), n=st.integers(1, 90), n_classes=st.integers(1, 5))
 def test_equals_the_formulas(criterion, seed, n, n_classes):
     rng = np.random.default_rng(seed)
     y = rng.integers(0, n_classes, n)
     x = rng.normal(2 * y, 1.2).round()
-    assert entropy_cuts(x[:, None], y, criterion)[0].tolist() == by_the_book(x, y, criterion)
+    assert entropy_cuts(x[:, None], y, criterion)[0].tolist() == BY_THE_BOOK[criterion](x, y)
 
 
 # What Weka's supervised Discretize filter gives on Glass, without and with its option -K.

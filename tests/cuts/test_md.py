@@ -1,6 +1,5 @@
 import json
 import tracemalloc
-from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -9,30 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from histsim import definitions
 from histsim.cuts.candidates import midpoints
 from histsim.cuts.md import md_cuts
-
-
-def md_by_listing_pairs(X, y):
-    candidates = []
-    for j, column in enumerate(X.T):
-        for low, high in pairwise(np.unique(column[np.isfinite(column)])):
-            if len(set(y[(column == low) | (column == high)])) > 1:
-                candidates.append((j, (low + high) / 2))
-    regions = [(*(row[j] > cut for j, cut in candidates), *np.isnan(row)) for row in X]
-    labels = [{c for c, other in zip(y, regions, strict=True) if other == r} for r in regions]
-    pairs = [(a, b) for a, b in combinations(range(len(y)), 2) if labels[a] != labels[b]]
-    first, second = (X[[pair[side] for pair in pairs]] for side in (0, 1))
-    low, high = np.minimum(first, second), np.maximum(first, second)
-    left, cuts = np.ones(len(pairs), bool), [[] for _ in X.T]
-    while True:
-        apart = [left & (low[:, j] < cut) & (cut < high[:, j]) for j, cut in candidates]
-        if not np.any(apart):
-            return [sorted(each) for each in cuts]
-        best = np.argmax(np.sum(apart, axis=1))
-        j, cut = candidates[best]
-        cuts[j].append(cut)
-        left &= ~apart[best] & (np.isnan(first[:, j]) == np.isnan(second[:, j]))
 
 
 def listed(cuts):
@@ -50,7 +28,7 @@ def tables(draw):
 @settings(max_examples=200)
 @given(tables())
 def test_the_sweep_equals_listing_the_pairs(table):
-    assert listed(md_cuts(*table)) == md_by_listing_pairs(*table)
+    assert listed(md_cuts(*table)) == definitions.md_cuts(*table)
 
 
 @pytest.mark.parametrize("n_columns", [1, 2, 3])
@@ -60,7 +38,7 @@ def test_cuts_taken_together_are_those_taken_one_by_one(n_columns, missing, seed
     rng = np.random.default_rng(seed)
     X = rng.integers(0, 80, (120, 1)) + rng.integers(0, 1 + 20 * seed, (120, n_columns))
     X, y = np.where(rng.random(X.shape) < missing, np.nan, X), rng.integers(0, 3, 120)
-    assert listed(md_cuts(X, y)) == md_by_listing_pairs(X, y)
+    assert listed(md_cuts(X, y)) == definitions.md_cuts(X, y)
 
 
 def test_table_4(shared):

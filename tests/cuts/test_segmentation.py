@@ -4,7 +4,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import histsim as hs
-from histsim.cuts.segmentation import RULES, Valley, histogram_type, valley_cuts, valleys
+from histsim.cuts.fixed_points import Valley
+from histsim.cuts.segmentation import RULES, histogram_type, valley_cuts, valleys
 from histsim.cuts.selection import select_cuts
 from histsim.study import shapes
 

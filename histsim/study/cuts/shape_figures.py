@@ -6,7 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 from scipy import stats
 
-from histsim.cuts.segmentation import smoothed_histogram, valley_cuts
+from histsim.cuts.fixed_points import smoothed_histogram
+from histsim.cuts.segmentation import valley_cuts
 from histsim.plots.cuts import cut_histograms, draw_histogram
 from histsim.plots.style import BLACK, BLUE, GREY, VERMILION, styled
 from histsim.study.paths import DATA

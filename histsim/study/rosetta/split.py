@@ -6,6 +6,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from histsim.checks import check_count
+
 _MODULUS = 2**31 - 1
 
 
@@ -15,8 +17,7 @@ def training_rows(n_rows: int, seed: int) -> NDArray[np.intp]:
     >>> training_rows(10, seed=1).tolist()
     [0, 2, 4, 6, 8]
     """
-    if not isinstance(seed, int | np.integer) or not 0 < seed < _MODULUS:
-        raise ValueError(f"seed must be a whole number from 1 to {_MODULUS - 1}, not {seed!r}.")
+    check_count(seed, "seed", _MODULUS - 1)
     pool, picked = list(range(n_rows)), []
     margin = np.float32(0.49)
     for draw in islice(_uniform(int(seed)), 1, 1 + (n_rows + 1) // 2):

@@ -50,6 +50,7 @@ def check_positive(number: Any, name: str) -> None:
         raise ValueError(f"{name} must be a positive number, not {number!r}")
 
 
-def check_count(number: Any, name: str, limit: int) -> None:
-    if not isinstance(number, Integral) or not 1 <= int(number) <= limit:
-        raise ValueError(f"{name} must be a whole number from 1 to {limit:,}, not {number!r}")
+def check_count(number: Any, name: str, most: float = math.inf, least: int = 1) -> None:
+    if not isinstance(number, Integral) or not least <= int(number) <= most:
+        span = f"of {least} or more" if most == math.inf else f"from {least} to {most:,}"
+        raise ValueError(f"{name} must be a whole number {span}, not {number!r}")
