@@ -12,7 +12,7 @@ from histsim.columns import UNSEEN, Columns, encode_target, has_names, interval_
 from histsim.cuts.entropy import entropy_cuts
 from histsim.cuts.md import md_cuts
 from histsim.cuts.segmentation import valley_cuts, valleys
-from histsim.cuts.selection import select_cuts
+from histsim.cuts.selection import select_cuts, settle_unmatched
 
 ENCODINGS = ("ordinal", "labels")
 
@@ -109,7 +109,8 @@ class CutSelectionDiscretizer(MDDiscretizer):
     """The MD cuts that match a valley of their column's histogram: the Cuts Selection Method.
 
     ``rule``, ``k`` and ``bins`` are those of ``histsim.cuts.segmentation.valleys``, and
-    ``histsim.cuts.selection.select_cuts`` matches. A column without a valley gets no cut.
+    ``histsim.cuts.selection.select_cuts`` matches. A column where no cut is selected keeps all
+    its MD cuts, or with ``unmatched="drop"`` becomes one interval.
 
     >>> from sklearn.datasets import load_iris
     >>> CutSelectionDiscretizer().fit(*load_iris(return_X_y=True)).cuts_[2].tolist()
@@ -122,15 +123,17 @@ class CutSelectionDiscretizer(MDDiscretizer):
         rule: str = "guarded",
         k: float = 1.2,
         bins: int | None = None,
+        unmatched: str = "keep",
         ignore_identifiers: bool = True,
         encode: str = "ordinal",
     ) -> None:
         super().__init__(ignore_identifiers=ignore_identifiers, encode=encode)
-        self.rule, self.k, self.bins = rule, k, bins
+        self.rule, self.k, self.bins, self.unmatched = rule, k, bins, unmatched
 
     def _find_cuts(self, numbers: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
         found = [valleys(values, self.rule, self.k, self.bins) for values in numbers.T]
-        return list(map(select_cuts, md_cuts(numbers, y), found))
+        md = md_cuts(numbers, y)
+        return settle_unmatched(md, map(select_cuts, md, found), self.unmatched)
 
 
 class EntropyDiscretizer(Discretizer):

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from histsim.cuts.fixed_points import Valley
 
+UNMATCHED = ("keep", "drop")
+
 
 def select_cuts(cuts: ArrayLike, valleys: Iterable[Valley]) -> np.ndarray:
     """For each valley, the cut nearest to its threshold among those between its two peaks.
@@ -24,3 +26,19 @@ def select_cuts(cuts: ArrayLike, valleys: Iterable[Valley]) -> np.ndarray:
         if len(between):
             selected.append(between[np.argmin(np.abs(between / 2 - threshold / 2))])
     return np.unique(selected)
+
+
+def settle_unmatched(
+    md: Iterable[np.ndarray], selected: Iterable[np.ndarray], unmatched: str = "keep"
+) -> list[np.ndarray]:
+    """Each column's selected cuts. One that has none keeps its MD cuts, or is dropped.
+
+    >>> settle_unmatched([np.array([1, 2]), np.array([3, 4])], [np.array([2]), np.array([])])
+    [array([2]), array([3, 4])]
+    """
+    if unmatched not in UNMATCHED:
+        raise ValueError(f"unmatched must be one of {UNMATCHED}, not {unmatched!r}")
+    return [
+        chosen if len(chosen) or unmatched == "drop" else every
+        for every, chosen in zip(md, selected, strict=True)
+    ]
