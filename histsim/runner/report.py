@@ -55,10 +55,10 @@ def _cell(cell: NotebookNode, markdown: MarkdownIt) -> str:
     if cell.cell_type != "code":
         return str(markdown.render(cell.source))
     code = highlight(cell.source, PythonLexer(), HtmlFormatter())
-    return code + "\n".join(_output(output) for output in cell.outputs)
+    return code + "\n".join(_output(output, markdown) for output in cell.outputs)
 
 
-def _output(output: NotebookNode) -> str:
+def _output(output: NotebookNode, markdown: MarkdownIt) -> str:
     views = output.get("data", {})
     text = escape(output.get("text") or views.get("text/plain", ""))
     if "image/svg+xml" in views:
@@ -66,6 +66,8 @@ def _output(output: NotebookNode) -> str:
         source = "data:image/svg+xml," + quote(views["image/svg+xml"], safe=" =:/,;()-'")
     elif "image/png" in views:
         source = "data:image/png;base64," + views["image/png"]
+    elif "text/markdown" in views:
+        return str(markdown.render(views["text/markdown"]))
     elif "text/html" in views:
         return f'<div class="output">{views["text/html"]}</div>'
     else:

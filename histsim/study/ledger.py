@@ -13,7 +13,18 @@ from histsim.study.paths import DATA
 
 PATH = "data/results/ledger.csv"
 KEY = ["item", "row", "column"]
-VERDICTS = ["match", "within-noise", "explained", "open", "not-run"]
+MEANINGS = {
+    "match": "equal at the printed precision.",
+    "within-noise": "a random result, within three standard errors of its exact mean.",
+    "explained": "differs, and a computation that could have come out otherwise shows why.",
+    "consistent": (
+        "rests on a choice that the authors made by eye and did not print, and one such choice "
+        "gives this number together with the data set's other printed numbers."
+    ),
+    "open": "differs, and we do not know why.",
+    "not-run": "its data could not be had.",
+}
+VERDICTS = list(MEANINGS)
 SEARCHED = "Found by a search."
 STANDARD_ERRORS = 3
 
