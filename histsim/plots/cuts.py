@@ -16,7 +16,9 @@ from histsim.plots.style import BLACK, BLUE, GREEN, PALE, PINK, VERMILION, short
 MAX_PANELS = 100
 
 _STEPS_THAT_BLUR_TIES = 20  # in a bar of so many steps, one more or less does not show
-_LINES = [(VERMILION, "-"), (BLUE, "--"), (GREEN, "-."), (BLACK, ":"), (PINK, "-")]
+_COLOURS = [VERMILION, BLUE, BLACK, GREEN, PINK]
+_HISTOGRAM_INCHES, _STRIP_INCHES = 1.2, 0.3
+_MOST_LINES_OVER_BARS = 10
 
 
 @styled
@@ -32,8 +34,9 @@ def cut_histograms(
     """A histogram of each numeric column, or of the named ``columns``, with its cuts.
 
     ``cuts`` is a fitted discretizer or an array per column of the table, or a dictionary of
-    several of these by name. Each set of cuts has a band of the height to itself, so that equal
-    cuts hide nothing. ``units`` labels the horizontal axes, all alike or by column name.
+    several of these by name. Each set of cuts is marked on a labelled strip under the bars, and
+    also as lines across them if it has at most ten in every column. ``units`` labels the
+    horizontal axes, all alike or by column name.
 
     >>> import pandas as pd
     >>> table = pd.DataFrame({"length": [1.0, 1.2, 4.0, 4.4], "colour": list("rgrg")})
@@ -50,20 +53,14 @@ def cut_histograms(
         raise ValueError(f"columns must name 1 to {MAX_PANELS} of the table's numeric columns")
     per_row = min(per_row, len(shown))
     n_rows = -(-len(shown) // per_row)
-    figure = Figure(figsize=(max(4.5, 2.7 * per_row), 1.9 * n_rows + 0.4))
+    height = _HISTOGRAM_INCHES + _STRIP_INCHES * len(sets) + 0.7  # with title and axis
+    figure = Figure(figsize=(max(4.5, 2.7 * per_row), height * n_rows))
     for panel, name in enumerate(shown):
         ax = figure.add_subplot(n_rows, per_row, panel + 1)
         draw_histogram(ax, matrix[:, learnt.names.index(name)], bins)
-        for band, (each, (colour, dashes)) in enumerate(zip(sets.values(), cycle(_LINES))):
-            span = 1 - (band + 1) / len(sets), 1 - band / len(sets)
-            width = 1.3 if len(each.get(name, ())) < 30 else 0.5
-            look: dict[str, Any] = {"colors": colour, "linestyles": dashes, "linewidths": width}
-            ax.vlines(each.get(name, []), *span, transform=ax.get_xaxis_transform(), **look)
+        _draw_strips(ax, sets, name)
         unit = units if isinstance(units, str) else units.get(name, "")
         ax.set(title=short(name, 30), xlabel=short(unit), ylabel="" if panel % per_row else "rows")
-    if sets:
-        handles = figure.axes[0].collections
-        figure.legend(handles, list(map(short, sets)), loc="outside upper center", ncols=len(sets))
     return figure
 
 
@@ -81,6 +78,25 @@ def draw_histogram(ax: Axes, values: ArrayLike, bins: int = 30) -> None:
     edges = distinct[0] - step / 2 + width * np.arange(np.ceil(round(span / width, 6)) + 1)
     ax.stairs(np.histogram(values, edges)[0], edges, fill=True, color=PALE)
     ax.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+
+
+def _draw_strips(ax: Axes, sets: Mapping[str, dict[str, Any]], column: str) -> None:
+    """Make room below the bars for a strip per set, with its name, its size and its cuts."""
+    top = max(ax.get_ylim()[1], 1)
+    strip = top * _STRIP_INCHES / _HISTOGRAM_INCHES
+    ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= top])
+    ax.set_ylim(-strip * len(sets), top)
+    ax.spines.left.set_bounds(0, top)
+    for place, ((label, by_column), colour) in enumerate(zip(sets.items(), cycle(_COLOURS))):
+        cuts, ceiling = by_column.get(column, []), -place * strip
+        few = max(map(len, by_column.values())) <= _MOST_LINES_OVER_BARS
+        ax.axhline(ceiling, color=PALE, linewidth=0.6)
+        ax.vlines(cuts, ceiling - 0.42 * strip, ceiling, colour, linewidth=1.4 if few else 0.5)
+        for cut in cuts if few else []:
+            ax.plot([cut, cut], [0, top], ":", color=colour, linewidth=0.8)
+        where = 0.01, ceiling - 0.83 * strip
+        words = f"{short(label, 30)}: {len(cuts) or 'none'}"
+        ax.text(*where, words, color=colour, size=7.5, transform=ax.get_yaxis_transform())
 
 
 def _by_column(cuts: Any, columns: Columns) -> dict[str, Any]:

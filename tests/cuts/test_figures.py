@@ -38,7 +38,16 @@ def test_odd_names_and_columns_are_drawn():
     table = pd.DataFrame({r"$\oops$": [1, np.nan], "\x1b<b>": np.nan, "constant": 3})
     figure = hs.plots.cut_histograms(table, {"_mine": [[1], [], []]})
     assert b"\x1b" not in render(figure)
-    assert [text.get_text() for text in figure.legends[0].get_texts()] == ["_mine"]
+    assert [ax.texts[0].get_text() for ax in figure.axes] == ["_mine: 1", *["_mine: none"] * 2]
+
+
+def test_many_cuts_stay_below_the_bars_and_each_set_is_named_on_its_own_strip():
+    sets = {"many": [np.arange(300) / 3], "one": [[50]], "the same one": [[50]]}
+    (ax,) = hs.plots.cut_histograms(np.arange(100)[:, None], sets).axes
+    spans = [each.get_segments()[0][:, 1] for each in ax.collections]
+    assert 0 >= spans[0].max() > spans[0].min() > spans[1].max() > spans[1].min() > spans[2].max()
+    assert [text.get_text() for text in ax.texts] == ["many: 300", "one: 1", "the same one: 1"]
+    assert [line.get_xdata()[0] for line in ax.lines if max(line.get_ydata()) > 0] == [50, 50]
 
 
 def test_cuts_that_do_not_fit_the_table_are_refused():
