@@ -35,6 +35,7 @@ class Cause:
 
     text: str
     shows: bool
+    verdict: str = "explained"  # or "consistent", for a choice by eye that we recovered
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def agrees(value: float, printed: str) -> bool:
 def judge(finding: Finding | None, printed: str) -> tuple[str, str]:
     """The verdict on one number, and its cause."""
     if finding is None:
-        return "not-run", "Its data set was not available to this run."
+        return "not-run", "Its data set was not part of this run."
     if agrees(finding.reproduced, printed):
         return "match", ""
     gap = abs(finding.reproduced - float(printed))
@@ -87,13 +88,15 @@ def judge(finding: Finding | None, printed: str) -> tuple[str, str]:
         if gap <= STANDARD_ERRORS * finding.standard_error:
             return "within-noise", distance.strip()
     if finding.cause and finding.cause.shows:
-        return "explained", distance + finding.cause.text
+        return finding.cause.verdict, distance + finding.cause.text
     return "open", f"{distance}Cause unknown. {finding.tried}".strip()
 
 
 def build(paper: str, findings: Iterable[Finding]) -> pd.DataFrame:
     """One row for each number that the paper prints."""
     found = {(finding.item, finding.row, finding.column): finding for finding in findings}
+    if unknown := [key for key in found if key not in published(paper).index]:
+        raise KeyError(f"The {paper} paper prints no number at {unknown[0]}.")
     rows = []
     for key, printed in published(paper).items():
         finding = found.get(key)

@@ -6,7 +6,7 @@ from histsim.runner import parameters
 from histsim.study import charts, datasets, ledger
 from histsim.study.circular import circular_ledger as circular
 from histsim.study.circular.samples import histograms
-from histsim.study.cuts import findings as cuts
+from histsim.study.cuts import cuts_ledger as cuts
 from histsim.study.cuts.experiment import Experiment
 from histsim.study.ledger import Cause, Finding
 from histsim.study.paths import ROOT
