@@ -1,8 +1,10 @@
 """One look for every figure, and files that are the same from run to run."""
 
+import hashlib
 import io
 import logging
 import os
+import re
 import warnings
 from pathlib import Path
 from typing import Any, Literal
@@ -25,6 +27,8 @@ PALE = "#C9D3DA"
 # For Chinese, Japanese and Korean labels, which matplotlib's own font cannot draw.
 _WIDER_FONTS = {"Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS"}
 
+_UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
+
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,
@@ -35,6 +39,7 @@ STYLE: dict[Any, Any] = {
     "font.size": 9,
     "image.cmap": "cividis",
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # TrueType, since many journals refuse Type 3 fonts
     "savefig.dpi": 150,
     "svg.hashsalt": "histsim",
     "text.parse_math": False,  # a user's "$x$" is text, not a formula
@@ -52,15 +57,14 @@ def short(label: object, limit: int = 40) -> str:
 
 @styled
 def render(figure: Figure, file_format: str = "svg") -> bytes:
-    """The figure as a file's bytes; an SVG carries no date or creator."""
+    """The figure as a file's bytes; an SVG or a PDF carries no date."""
 
     def draw(on_missing_letter: Literal["error", "ignore"]) -> bytes:
         buffer = io.BytesIO()
-        metadata = {"Date": None, "Creator": None} if file_format == "svg" else None
         with warnings.catch_warnings():
             warnings.filterwarnings(on_missing_letter, "Glyph .* missing|Matplotlib currently")
-            figure.savefig(buffer, format=file_format, metadata=metadata)
-        return buffer.getvalue()
+            figure.savefig(buffer, format=file_format, metadata=_UNDATED.get(file_format))
+        return _with_stable_ids(buffer.getvalue()) if file_format == "svg" else buffer.getvalue()
 
     try:
         return draw("error")
@@ -74,3 +78,16 @@ def render(figure: Figure, file_format: str = "svg") -> bytes:
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Write the figure in the format that the file's ending names."""
     write_atomically(path, render(figure, Path(path).suffix.lstrip(".").lower() or "png"))
+
+
+def _with_stable_ids(svg: bytes) -> bytes:
+    """Name each clip path after its printed outline, and define it once.
+
+    matplotlib hashes the unrounded corners, whose last digits depend on the processor.
+    """
+    defined = set()
+    for whole, old, outline in re.findall(rb'(?s)( *<clipPath id="(\w+)">(.*?)</clipPath>\n)', svg):
+        new = b"p" + hashlib.sha256(outline).hexdigest()[:10].encode()
+        svg = svg.replace(whole, b"" if new in defined else whole).replace(old, new)
+        defined.add(new)
+    return svg

@@ -1,9 +1,11 @@
 """Running one notebook through papermill, so that equal results are equal bytes."""
 
+import ast
 import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +58,20 @@ def tidy(notebook: NotebookNode) -> NotebookNode:
         cell.metadata = nbformat.from_dict({"tags": tags} if tags else {})
         if cell.cell_type == "code":
             cell.outputs = _join_streams(cell.outputs)
+            with suppress(SyntaxError):  # IPython's magics are not Python
+                if cell.source and _is_prose(ast.parse(cell.source).body):
+                    cell.metadata.jupyter = {"source_hidden": True}
     return notebook
+
+
+def _is_prose(statements: list[ast.stmt]) -> bool:
+    """Whether the code only shows sentences, so that its output says all that it does."""
+    return all(
+        _is_prose(each.body + each.orelse)
+        if isinstance(each, ast.If)
+        else ast.unparse(each).startswith(("show.text(", "show.finding("))
+        for each in statements
+    )
 
 
 def _join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:

@@ -70,6 +70,18 @@ def gather(names: Sequence[str]) -> tuple[dict[str, pd.DataFrame], dict[str, str
     return tables, reasons
 
 
+def unavailable(sets: Sequence[Any], strict: bool = False) -> dict[str, str]:
+    """Why each catalogue set among ``sets`` (by default the paper's ten) cannot be had.
+
+    It is an error if that leaves nothing to work on, or if ``strict``.
+    """
+    named = [name for name in sets or PAPER_SETS if isinstance(name, str) and name in CATALOGUE]
+    found, missing = gather(named)
+    if missing and (strict or (not found and len(named) >= len(sets))):
+        raise DataUnavailableError(missing)
+    return missing
+
+
 def path(name: str) -> Path:
     """The CSV file of an embedded set."""
     if "embedded" not in _entry(name):

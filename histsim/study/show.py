@@ -1,11 +1,12 @@
-"""How notebooks show tables and figures, and hand them to ``histsim reproduce``.
+"""How notebooks show tables, figures and prose, and hand them to ``histsim reproduce``.
 
-A named table or figure is written to disk only under ``histsim reproduce``, which sets
-``HISTSIM_OUTPUT``. So experiments in JupyterLab never touch the reference results.
+A named table or figure is written to disk only under ``histsim reproduce``, so experiments in
+JupyterLab never touch the reference results. An output's metadata tells the report what it is.
 """
 
 import os
 import re
+from collections.abc import Iterable
 from html import escape
 from inspect import cleandoc, getsource
 from pathlib import Path
@@ -18,7 +19,8 @@ from matplotlib.figure import Figure
 from histsim.atomic import write_atomically
 from histsim.files import csv_text, printable
 from histsim.plots.style import render
-from histsim.study import inputs
+from histsim.study import inputs, table_forms
+from histsim.study.paths import ROOT, run_folder
 
 
 def table(
@@ -34,19 +36,20 @@ def table(
     """
     shown, index = _rounded(frame, decimals)
     with pd.option_context("display.max_colwidth", None):
-        plain, markup = shown.to_string(index=index), shown.to_html(index=index, border=0)
-    html_table(markup, plain, name, caption, key)
+        plain = shown.to_string(index=index)
+    html_table(table_forms.as_html(shown, index), plain, name, caption, key)
     if name:
         save_table(frame, name, decimals, caption)
 
 
 def html_table(markup: str, plain: str, name: str | None, caption: str, key: str) -> None:
-    """Show a table that is already HTML, between its caption and its key."""
+    """Show a table that is already HTML, with its caption and key. Links use ``#table-NAME``."""
+    about = {"anchor": f"table-{name}" if name else "", "caption": printable(caption)}
     if caption:
-        html(f"<p><strong>{escape(caption)}</strong></p>", caption)
-    html(markup, plain)
+        _caption(**about)
+    _display("text/html", _no_formulas(markup), plain, kind="table", **about)
     if key:
-        text(key)
+        _display("text/markdown", cleandoc(key), kind="key")
 
 
 def save_table(frame: pd.DataFrame, name: str, decimals: int = 3, caption: str = "") -> None:
@@ -55,23 +58,29 @@ def save_table(frame: pd.DataFrame, name: str, decimals: int = 3, caption: str =
     flat = [": ".join(label) if isinstance(label, tuple) else label for label in shown]
     saved = shown.set_axis(flat, axis=1).reset_index(drop=not index, allow_duplicates=True)
     save(f"data/results/{name}.csv", csv_text(saved))
+    if os.environ.get("HISTSIM_EXPORT"):
+        labels = [label or "" for label in shown.index.names] if index else []
+        latex = table_forms.as_latex(saved.set_axis(labels + flat, axis=1), printable(caption))
+        save(f"tables/{name}.tex", latex)
 
 
 def figure(drawing: Figure, name: str, caption: str, alt: str = "") -> None:
-    """Show a figure with its caption, and save it as ``figures/NAME.svg``.
+    """Show a figure with its caption, and save ``figures/NAME.svg``. Links use ``#figure-NAME``.
 
     ``alt`` describes it to a reader who cannot see it; by default the caption does.
     """
     svg = render(drawing).decode()
-    display({"image/svg+xml": svg, "text/plain": f"figures/{name}.svg"}, raw=True)
-    html(f"<p><em>{escape(caption)}</em></p>", caption)
+    about = {"anchor": f"figure-{name}", "caption": printable(caption)}
+    _display("image/svg+xml", svg, printable(alt or caption), kind="figure", **about)
+    _caption(**about)
     save(f"figures/{name}.svg", svg)
+    if os.environ.get("HISTSIM_EXPORT"):
+        save(f"figures/{name}.pdf", render(drawing, "pdf"))
 
 
 def text(markdown: str) -> None:
     """Show prose that is true of any run. Pass users' words through ``literal``."""
-    markdown = cleandoc(markdown)
-    display({"text/markdown": markdown, "text/plain": markdown}, raw=True)
+    _display("text/markdown", cleandoc(markdown))
 
 
 def finding(markdown: str) -> None:
@@ -80,42 +89,64 @@ def finding(markdown: str) -> None:
         text(markdown)
 
 
+def notes(messages: Iterable[str]) -> None:
+    """Show the commands' notes as plain text, with parameters in place of their options."""
+    if lines := [printable(inputs.reworded(message)) for message in messages if message]:
+        html("".join(f'<p class="note">{escape(line)}</p>' for line in lines), "\n".join(lines))
+
+
 def literal(label: object) -> str:
     """A user's label as Markdown that reads as the label itself."""
     return re.sub(r"[^\w\s]|_", lambda mark: f"&#{ord(mark[0])};", printable(label))
 
 
 def html(markup: str, plain: str) -> None:
-    display({"text/html": _no_formulas(markup), "text/plain": plain}, raw=True)
+    _display("text/html", _no_formulas(markup), plain)
 
 
 def source(*functions: Any) -> None:
     """Show the code of functions, as part of the story."""
     code = "\n\n".join(map(getsource, functions))
-    display({"text/markdown": f"```python\n{code}```", "text/plain": code}, raw=True)
+    _display("text/markdown", f"```python\n{code}```", code)
 
 
-def save(relative_path: str, content: str) -> None:
+def save(relative_path: str, content: str | bytes) -> None:
     """Add a file to this run's results."""
-    if output := os.environ.get("HISTSIM_OUTPUT"):
-        path = Path(output, relative_path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, content)
+    if folder := run_folder():
+        (folder / relative_path).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / relative_path, content)
 
 
 def result_path(name: str) -> Path:
-    """The CSV that another notebook saved: this run's, or else the stored one."""
-    return Path(os.environ.get("HISTSIM_OUTPUT", ".."), "data", "results", f"{name}.csv")
+    """The CSV that another notebook saved in this run; outside a run, the stored reference."""
+    return (run_folder() or ROOT) / "data" / "results" / f"{name}.csv"
+
+
+def has_result(name: str) -> bool:
+    """Whether there is such a CSV. A changed run need not save all that the reference run does."""
+    return result_path(name).is_file()
+
+
+def _display(form: str, content: str, plain: str | None = None, **about: str) -> None:
+    views = {form: content, "text/plain": content if plain is None else plain}
+    display(views, metadata={"histsim": about} if about else None, raw=True)
+
+
+def _caption(anchor: str, caption: str) -> None:
+    """For JupyterLab. The report sets a caption inside its table's or figure's own frame."""
+    start = f'<p id="{escape(anchor)}">' if anchor else "<p>"
+    markup = f"{start}<em>{_no_formulas(escape(caption))}</em></p>"
+    _display("text/html", markup, caption, kind="caption")
 
 
 def _no_formulas(html: str) -> str:
     """JupyterLab typesets ``$x$`` in any output, but not across the elements that this adds."""
-    return re.sub(r"[$\\]", r"<span>\g<0></span>", html)
+    return re.sub(r"(<[^>]*>)|[$\\]", lambda found: found[1] or f"<span>{found[0]}</span>", html)
 
 
 def _rounded(frame: pd.DataFrame, decimals: int) -> tuple[pd.DataFrame, bool]:
     """The cells as text, and whether the index is worth showing."""
-    index = not isinstance(frame.index, pd.RangeIndex)
+    index = not isinstance(frame.index, pd.RangeIndex) or frame.index.name is not None
     shown = frame.map(lambda cell: _format(cell, decimals)).rename(columns=printable)
     return shown.rename(index=printable) if index else shown, index
 
