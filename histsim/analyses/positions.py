@@ -47,8 +47,12 @@ class Readings(NamedTuple):
     notes: list[str]
 
 
-def read_positions(column: pd.Series, period: float | None, wrap: bool = False) -> Readings:
+def read_positions(
+    column: pd.Series, period: float | None, wrap: bool = False, option: str = "--period "
+) -> Readings:
     """Numbers, compass points or clock times. ``wrap`` takes any finite number on trust.
+
+    Messages write ``option`` before a period that they propose.
 
     >>> read_positions(pd.Series(["11:30 PM", "2024-06-01T06:15+02:00"]), None).positions
     array([23.5 ,  6.25])
@@ -56,11 +60,11 @@ def read_positions(column: pd.Series, period: float | None, wrap: bool = False) 
     array([  0., 225.])
     """
     if period is not None and not 0 < period < math.inf:
-        raise ValueError("--period must be a positive number.")
+        raise ValueError(f"{option}{period:g} is not a positive number.")
     if column.isna().all():
         raise ValueError(f"Column {column.name!r} has no values.")
     if column.dtype.kind not in "if":
-        return _from_text(column, period)
+        return _from_text(column, period, option)
     values = column.to_numpy(dtype=float)
     seen = np.unique(values[~np.isnan(values)])
     extent = f"Column {column.name!r} runs from {seen[0]:g} to {seen[-1]:g}"
@@ -70,11 +74,11 @@ def read_positions(column: pd.Series, period: float | None, wrap: bool = False) 
         )
     if wrap:
         return Readings(values, period, [])
-    _refuse_strays(seen, period, extent)
-    return Readings(values, period, _question_period(seen, period, extent))
+    _refuse_strays(seen, period, extent, option)
+    return Readings(values, period, _question_period(seen, period, extent, option))
 
 
-def _refuse_strays(seen: np.ndarray, period: float, extent: str) -> None:
+def _refuse_strays(seen: np.ndarray, period: float, extent: str, option: str) -> None:
     """A file counts from 0 to the period, or half a period either way, but not both."""
     rim = period * 1.001  # allows for 6.28 as the period of radians
     inside = seen[(seen >= -rim / 2) & (seen <= rim)]
@@ -85,12 +89,12 @@ def _refuse_strays(seen: np.ndarray, period: float, extent: str) -> None:
     remedy = "Is the period right? If so, --wrap takes them round the circle."
     if len(strays) <= 5:
         codes = " ".join(f"--missing {value}" for value in strays)
-        remedy = f"If that means no reading, pass {codes}; else check --period, or pass --wrap."
+        remedy = f"If that means no reading, pass {codes}; else check the period, or pass --wrap."
     named = listing(strays).replace("'", "")
-    raise ValueError(f"{extent}, and --period {period:g} has no place for {named}. {remedy}")
+    raise ValueError(f"{extent}, and {option}{period:g} has no place for {named}. {remedy}")
 
 
-def _question_period(seen: np.ndarray, period: float, extent: str) -> list[str]:
+def _question_period(seen: np.ndarray, period: float, extent: str, option: str) -> list[str]:
     """Refuse values that plainly have another unit, and mention those that may."""
     fractions = np.unique(np.round(seen % 1, 6))
     if period == 24 and len(fractions) >= 20 and fractions[-1] < 0.6:
@@ -100,15 +104,15 @@ def _question_period(seen: np.ndarray, period: float, extent: str) -> list[str]:
         )
     for other, meaning in _OTHER_PERIODS.items():
         if np.abs(seen).max() <= other <= period / 3:
-            doubt = f"{extent}, a small part of --period {period:g}. "
-            doubt += f"For {meaning}, pass --period {other}"
+            doubt = f"{extent}, a small part of {option}{period:g}. "
+            doubt += f"For {meaning}, pass {option}{other}"
             if len(seen) >= 10 and other <= period / 10 and np.ptp(seen) > other / 2:
                 raise ValueError(f"{doubt}; if the period is right, pass --wrap.")
             return [f"{doubt}."]
     return []
 
 
-def _from_text(column: pd.Series, period: float | None) -> Readings:
+def _from_text(column: pd.Series, period: float | None, option: str) -> Readings:
     codes, cells = pd.factorize(column.to_numpy())
     # Without their dates, even a million timestamps have few distinct times to parse.
     times, endings = pd.factorize(np.array([_DATE.sub("", cell, 1) for cell in cells], object))
@@ -129,7 +133,7 @@ def _from_text(column: pd.Series, period: float | None) -> Readings:
         )
     period = period or fitting[0]
     if not np.isclose(period, fitting, rtol=1e-3).any():
-        raise ValueError(f"Column {column.name!r} holds {kind}; pass --period {fitting[0]}.")
+        raise ValueError(f"Column {column.name!r} holds {kind}; pass {option}{fitting[0]}.")
     in_utc = any(ending.upper().endswith(("Z", "UTC")) for ending in endings)
     notes = ["Times marked as UTC were read as written, not as local time."] * in_utc
     return Readings(np.append(np.round(turns * period, 12), np.nan)[codes], period, notes)
