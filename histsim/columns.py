@@ -130,12 +130,15 @@ class Columns:
         raise ValueError("the description of the columns is damaged")
 
 
-def fit_columns(estimator: Any, X: Any, ignore_identifiers: bool = False) -> np.ndarray:
-    """Learn the columns of ``X``, record them on the estimator, and return the matrix."""
-    columns = Columns.learn(X, ignore_identifiers)
-    matrix = columns.encode(X)
-    columns.describe(estimator)
-    return matrix
+def check_row_order(X: Any, values: Any, name: str) -> None:
+    """Rows are paired by position, so refuse a Series whose index would pair them otherwise."""
+    if not all(isinstance(each, pd.DataFrame | pd.Series) for each in (X, values)):
+        return
+    if not X.index.equals(values.index) and values.index.isin(X.index).all():
+        raise ValueError(
+            f"{name} has the index labels of X, but not in the same order. Pass "
+            f"{name}.loc[X.index] to pair the rows by label, or {name}.to_numpy() by position"
+        )
 
 
 def has_names(X: Any) -> bool:
@@ -145,7 +148,7 @@ def has_names(X: Any) -> bool:
 
 
 def encode_target(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted classes, and each row's position among them. A Series' index plays no part.
+    """The sorted classes, and each row's position among them.
 
     >>> classes, codes = encode_target(["yes", "no", "yes"], 3)
     >>> classes.tolist(), codes.tolist()

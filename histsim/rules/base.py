@@ -4,31 +4,29 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
-from histsim.columns import Columns, encode_target, fit_columns
-from histsim.comparison import Circular
+from histsim.checks import check_positive
+from histsim.columns import Columns, check_row_order, encode_target
 from histsim.rules.conditions import Rule
 
 MAX_SCORES = 200_000_000  # training rows x classes
 
 
-class BaseRuleClassifier(ClassifierMixin, BaseEstimator):
+class RuleModel:
     """Once fitted, it prints as its rules."""
 
     circular: Any
+    ignore_identifiers: bool
     columns_: Columns
 
     def export_text(self) -> str:
         """The rules in words, one to a line."""
-        check_is_fitted(self)
+        self._check_fitted()
         return "\n".join(map(str, self._all_rules()))
 
     def export_frame(self) -> pd.DataFrame:
         """A row per rule: its conditions in words, its support, and its weight for each class."""
-        check_is_fitted(self)
+        self._check_fitted()
         return pd.DataFrame(
             {"rule": rule.premise, "support": rule.support}
             | {f"weight {label}": weight for label, weight in rule.weights.items()}
@@ -38,23 +36,27 @@ class BaseRuleClassifier(ClassifierMixin, BaseEstimator):
     def __str__(self) -> str:
         return self.export_text() if hasattr(self, "classes_") else repr(self)
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "classes_"):
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError(f"this {type(self).__name__} has no rules yet; call fit first")
 
     def _all_rules(self) -> list[Rule]:
         raise NotImplementedError
 
     def _read_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         """The table as numbers, and each row's class counted from 0."""
-        matrix = fit_columns(self, X, ignore_identifiers=True)
+        check_row_order(X, y, "y")
+        columns = Columns.learn(X, self.ignore_identifiers)
+        matrix = columns.encode(X)
         classes, codes = encode_target(y, len(matrix))
         if len(codes) * len(classes) > MAX_SCORES:
             raise ValueError(
                 f"{len(codes):,} rows times {len(classes):,} classes is past the limit of "
                 f"{MAX_SCORES:,}; learn from a sample of the rows"
             )
+        columns.describe(self)
         self._learn_periods()
         self.classes_ = classes
         return matrix, codes
@@ -74,9 +76,10 @@ class BaseRuleClassifier(ClassifierMixin, BaseEstimator):
                 raise ValueError(f"circular names {column!r}, which is not a column of X")
             if self.columns_.categories[j] is not None:
                 raise ValueError(f"column {names[j]!r} holds text, so it cannot be circular")
-            circle = scale if isinstance(scale, Circular) else Circular(scale)
-            self.periods_[names[j]] = float(circle.period)
+            period = getattr(scale, "period", scale)  # a number, or a Circular scale
+            check_positive(period, "period")
+            self.periods_[names[j]] = float(period)
 
     def _read(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
+        self._check_fitted()
         return np.asfortranarray(self.columns_.encode(X, owner=type(self).__name__))

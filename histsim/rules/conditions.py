@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from histsim.columns import Columns, format_number, interval_label
-from histsim.comparison import Circular
 
 _SHOWN_WEIGHTS = 6
 
@@ -79,15 +78,17 @@ Condition = Interval | Categories
 class Rule:
     """Where every condition holds, add ``weights`` to the classes' scores.
 
-    ``support`` counts the training rows on which they all held.
+    ``support`` counts the training rows on which they all held, and ``share`` is the part of
+    those rows that had the rule's ``label``, where that was recorded.
 
-    >>> print(Rule((Interval("age", low=60),), {"ill": 1.5, "well": 0.0}, support=40))
-    if age >= 60 then +1.5 for ill (40 rows)
+    >>> print(Rule((Interval("age", low=60),), {"ill": 1.5, "well": 0.0}, support=40, share=0.7))
+    if age >= 60 then +1.5 for ill (40 rows, 70.0% of them ill)
     """
 
     conditions: tuple[Condition, ...]
     weights: dict[Any, float]
     support: int
+    share: float | None = None
 
     @property
     def label(self) -> Any:
@@ -125,12 +126,13 @@ class Rule:
 
     def __str__(self) -> str:
         opening = f"if {self.premise} then" if self.conditions else "always"
-        return f"{opening} {self.vote} ({self.support:,} row{'s' * (self.support != 1)})"
+        share = "" if self.share is None else f", {self.share:.1%} of them {self.label}"
+        return f"{opening} {self.vote} ({self.support:,} row{'s' * (self.support != 1)}{share})"
 
 
 def wrapped(values: np.ndarray, period: float | None) -> np.ndarray:
     """A circular column's values within [0, period), and any other column's as they are."""
-    return values if period is None else Circular(period).wrap(values)
+    return values if period is None else values % period % period  # -1e-20 % 360 rounds to 360
 
 
 def _or_missing(test: str, missing: bool) -> str:

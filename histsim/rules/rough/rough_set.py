@@ -5,17 +5,19 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 
+from histsim.checks import check_count
 from histsim.columns import UNSEEN
 from histsim.cuts.discretizers import MDDiscretizer
-from histsim.rules.base import BaseRuleClassifier
+from histsim.rules.base import RuleModel
 from histsim.rules.bins import CategoryBins, NumberBins
 from histsim.rules.conditions import Rule, wrapped
+from histsim.rules.estimator import Estimator
 from histsim.rules.rough.reducts import reduct
 from histsim.rules.rough.rule_table import UNMATCHED, RuleTable
 from histsim.rules.rough.similar import MISSING, N_SIMILAR, similar_votes
 
 
-class RoughSetClassifier(BaseRuleClassifier):
+class RoughSetClassifier(RuleModel, Estimator):
     """One rule for each distinct row of the discretized table, on the columns of a reduct.
 
     A row that no rule matches is decided by the most similar rules, the closer the stronger.
@@ -30,6 +32,7 @@ class RoughSetClassifier(BaseRuleClassifier):
     n_similar : how many rules decide an unmatched row; any that tie with the last count too.
     abstain : for a row that no rule matches, predict None and give NaN as its probabilities.
     circular : maps columns (names or positions) to periods, such as ``{"hour": 24}``.
+    ignore_identifiers : leave out, with a warning, the columns that only name or count the rows.
 
     Attributes
     ----------
@@ -58,17 +61,18 @@ class RoughSetClassifier(BaseRuleClassifier):
         n_similar: int = N_SIMILAR,
         abstain: bool = False,
         circular: Any = None,
+        ignore_identifiers: bool = True,
     ) -> None:
         self.discretizer = discretizer
         self.tolerance = tolerance
         self.n_similar = n_similar
         self.abstain = abstain
         self.circular = circular
+        self.ignore_identifiers = ignore_identifiers
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the cuts, the reduct and the rules from a table X and its classes y."""
-        if not (isinstance(self.n_similar, int | np.integer) and self.n_similar >= 1):
-            raise ValueError(f"n_similar must be a count from 1 up, not {self.n_similar!r}")
+        check_count(self.n_similar, "n_similar")
         matrix, y = self._read_training(X, y)
         names, categories = self.columns_.names, self.columns_.categories
         cuts = self._find_cuts(matrix, y)
@@ -130,13 +134,6 @@ class RoughSetClassifier(BaseRuleClassifier):
         shares = self.predict_proba(X)
         labels = self.classes_[shares.argmax(axis=1)]
         return np.where(np.isnan(shares[:, 0]), np.array(None), labels) if self.abstain else labels
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of rows predicted correctly; an abstention counts as wrong."""
-        predicted, actual = self.predict(X), np.ravel(y)
-        if len(actual) != len(predicted):
-            raise ValueError(f"X has {len(predicted)} rows but y has {len(actual)}")
-        return float(np.average(predicted == actual, weights=sample_weight))
 
     def _all_rules(self) -> list[Rule]:
         return self.rules_

@@ -77,6 +77,7 @@ def rule_to_dict(rule: Rule) -> dict[str, Any]:
         "conditions": conditions,
         "weights": weights,
         "support": rule.support,
+        "share": rule.share,
     }
 
 
@@ -120,7 +121,9 @@ def _rule(stored: Any, model: RuleClassifier) -> Rule:
             "support": int(support),
         } if len(weights) == len(model.classes_) and all(_is_number(w, 1e9) for w in weights):
             tests = tuple(_condition(test, model) for test in conditions)
-            return Rule(tests, dict(zip(model.classes_.tolist(), weights, strict=True)), support)
+            votes = dict(zip(model.classes_.tolist(), weights, strict=True))
+            if (share := stored.get("share")) is None or _is_number(share, 1):
+                return Rule(tests, votes, support, share)
     raise ValueError("a rule is damaged")
 
 
