@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 
 _READER_OPTIONS = [
     click.option(
-        "--missing", multiple=True, metavar="CODE", help="A code for no value, such as 999."
+        "--missing", multiple=True, metavar="[COL=]CODE", help="A code for no value, such as 999."
     ),
+    click.option("--where", multiple=True, metavar="TEST", help='Keep rows, as in "speed>0.5".'),
+    click.option("--skip-rows", metavar="ROWS", help="Rows to pass over, such as 1-8 or 3,4."),
     click.option(
         "--text", multiple=True, metavar="COL", help="A column of categories, even if numbers."
     ),

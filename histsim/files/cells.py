@@ -3,14 +3,15 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 # Unlike pandas's list, this one leaves the category "None" alone.
 MISSING = frozenset(
-    ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>"]
+    ["", "?", "NA", "N/A", "n/a", "NaN", "NAN", "nan", "NULL", "null", "<NA>"]
     + [f"#{error}" for error in ("N/A", "DIV/0!", "VALUE!", "REF!", "NUM!", "NAME?", "NULL!")]
 )
 
@@ -42,41 +43,74 @@ def decimal_mark(cells: Iterable[str], point_by_default: bool) -> str | None:
     return "." if lead > 0 else "," if lead < 0 else None
 
 
-def interpret(
-    column: pd.Series, name: str, missing: Collection[str], mark: str | None, as_text: bool
-) -> np.ndarray:
-    """A column of strings as numbers or as tidy text; missing cells become NaN."""
+def distinct_cells(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """A column of strings as a code for each row, and the tidied cell that each code stands for."""
     codes, distinct = pd.factorize(column.to_numpy())
-    cells = [unicodedata.normalize("NFC", cell.strip()) for cell in distinct]
-    cells.append("")  # for code -1, a cell already known to be missing
-    present = np.array([cell not in missing for cell in cells])
-    if as_text or not _meant_as_numbers([cells[code] for code in _spread(codes[present[codes]])]):
-        return np.where(present, np.array(cells, dtype=object), np.nan)[codes]
+    # The last is for the code -1, a cell that pandas found empty.
+    return codes, [*(unicodedata.normalize("NFC", cell.strip()) for cell in distinct), ""]
 
-    numbers = np.full(len(cells), np.nan)
-    unit = None
-    for code in np.flatnonzero(present):
-        cell = cells[code]
-        bare = cell.strip(_UNITS)
-        own_unit = cell.replace(bare, "").strip(" \u00a0°º")
-        unit = own_unit if unit is None else unit
-        if not looks_numeric(cell) or own_unit != unit:
-            problem = (
-                f"is not a number like the others. Mend it, pass --missing {cell[:60]!r}, "
-                f"or pass --text {name!r} if the column holds categories."
-            )
-        elif not _NUMBER[mark or "."].fullmatch(bare) or (not mark and _EITHER_WAY.fullmatch(bare)):
-            problem = "leaves the decimal mark unclear. Pass --decimal '.' or --decimal ','."
-        else:
-            digits = bare.replace(_OTHER_MARK[mark or "."], "").replace(",", ".").replace("−", "-")
-            numbers[code] = float(re.sub(r"['’\s]", "", digits))
-            if np.isfinite(numbers[code]):
-                continue
-            problem = "is too large a number."
-        row = column.index[np.argmax(codes == code)]
-        raise ValueError(f"In row {row}, column {name!r}, {cell[:60]!r} {problem}")
-    numbers[np.isin(numbers, numeric_codes(missing))] = np.nan
-    return numbers[codes]
+
+@dataclass
+class Meaning:
+    """How to read the cells of one column."""
+
+    as_text: bool  # even if they look like numbers
+    as_written: bool  # and even if they look like NA
+    codes: Collection[str]  # the user's own, for missing values
+    mark: str | None  # the decimal mark, if it is known
+    remedies: Mapping[int, str]  # for the rows that seem to hold units, not data
+
+    @property
+    def blanks(self) -> set[str]:
+        return {*(("", "?") if self.as_written else MISSING), *self.codes}
+
+    def of(self, column: pd.Series) -> pd.Series:
+        """A column of numbers or strings as numbers or tidy text, with NaN where missing."""
+        if column.dtype == object:
+            codes, cells = distinct_cells(column)
+            present = ~pd.Index(cells, dtype=object).isin(self.blanks)
+            sample = [cells[code] for code in _spread(codes[present[codes]])]
+            if self.as_text or not _meant_as_numbers(sample):
+                words = np.where(present, np.array(cells, dtype=object), np.nan)
+                return pd.Series(words[codes], column.index, object, column.name)
+            numbers = self._numbers(column, codes, cells, present)
+            column = pd.Series(numbers[codes], column.index, name=column.name)
+        return column.mask(column.isin(numeric_codes(self.codes))) if self.codes else column
+
+    def _numbers(
+        self, column: pd.Series, codes: np.ndarray, cells: list[str], present: np.ndarray
+    ) -> np.ndarray:
+        numbers = np.full(len(cells), np.nan)
+        mark, unit = self.mark or ".", None
+        for code in np.flatnonzero(present):
+            cell = cells[code]
+            bare = cell.strip(_UNITS)
+            own_unit = cell.replace(bare, "").strip(" \u00a0°º")
+            unit = own_unit if unit is None else unit
+            if not looks_numeric(cell) or own_unit != unit:
+                remedy = self._remedy(cell, column[codes == code])
+                problem = f"is not a number like the others. {remedy}"
+            elif not _NUMBER[mark].fullmatch(bare) or (
+                not self.mark and _EITHER_WAY.fullmatch(bare)
+            ):
+                problem = "leaves the decimal mark unclear. Pass --decimal '.' or --decimal ','."
+            else:
+                digits = bare.replace(_OTHER_MARK[mark], "").replace(",", ".").replace("−", "-")
+                numbers[code] = float(re.sub(r"['’\s]", "", digits))
+                if np.isfinite(numbers[code]):
+                    continue
+                problem = "is too large a number."
+            row = column.index[np.argmax(codes == code)]
+            raise ValueError(f"In row {row}, column {column.name!r}, {cell[:60]!r} {problem}")
+        return numbers
+
+    def _remedy(self, cell: str, rows: pd.Series) -> str:
+        if all(row in self.remedies for row in rows.index):
+            return self.remedies[rows.index[0]]
+        as_text = f"If the column holds categories, pass --text {rows.name!r}."
+        if re.search(r"\d", cell):  # <0.5 and 12 kg are data, so discarding them is no remedy
+            return f"Write it as they are written. {as_text}"
+        return f"Only if it stands for no value, pass --missing {cell[:60]!r}. {as_text}"
 
 
 def _spread(rows: np.ndarray) -> np.ndarray:

@@ -5,14 +5,14 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Collection
-from itertools import repeat
+from collections.abc import Collection, Mapping
+from itertools import repeat, takewhile
 
 import numpy as np
 import pandas as pd
 
-from histsim.files.cells import decimal_mark, doubts, interpret, looks_numeric
-from histsim.files.formats import Sheet
+from histsim.files.cells import MISSING, Meaning, looks_numeric, numeric_codes
+from histsim.files.formats import Sheet, SkippedRows
 from histsim.files.header import column_names
 
 # Before pandas 3.1 the default parser can be off in the last digit.
@@ -21,80 +21,77 @@ _EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
 class Body:
-    def __init__(self, sheet: Sheet, header_row: int) -> None:
-        self.sheet, self.first_row = sheet, header_row + 1
-        self.sample = [row for row in sheet.head[header_row:] if any(row)]
+    def __init__(self, sheet: Sheet, header_row: int, skipped: SkippedRows) -> None:
+        self.sheet, self.skipped = sheet, skipped
+        below = enumerate(sheet.head[header_row:], header_row + 1)
+        self.sample = {number: row for number, row in below if any(row)}
         if not self.sample:
             raise ValueError("It has a header but no rows.")
+        self.first_row = min(self.sample)
         self.header = sheet.head[header_row - 1] if header_row else []
-        self.width = self._width()
+        self.notes: list[str] = []
+        self.has_row_names = False
+        self.width = self._line_up()
         cells = (self.header + [""] * self.width)[: self.width]
         self.names = column_names(cells)
         self.unnamed = [name for name, cell in zip(self.names, cells, strict=True) if not cell]
 
-        self.notes = []
         if not header_row:
             self.notes.append(f"No header: the columns are column1 to column{self.width}.")
         elif any(map(any, sheet.head[: header_row - 1])):
             self.notes.append(f"Row {header_row} is the header; the rows above it were skipped.")
         stream = io.BytesIO(sheet.data)
         above = sheet.rows(map(bytes.decode, stream))
-        for _ in range(header_row):
+        for _ in range(self.first_row - 1):
             next(above)
         self.data = self._without_totals(stream.read())
 
-    def parse(
-        self, wanted: Collection[str], text: set[str], missing: Collection[str], mark: str | None
-    ) -> pd.DataFrame:
-        """The ``wanted`` columns, indexed by row number."""
+    def remedies(self) -> dict[int, str]:
+        """How to skip the rows under the header that hold no number, should they be units."""
+        rows = [*takewhile(lambda n: not any(map(looks_numeric, self.sample[n])), self.sample)]
+        return dict.fromkeys(rows, self.skipped.remedy(rows[0], rows[-1])) if rows else {}
+
+    def parse(self, meanings: Mapping[str, Meaning], strings: set[str]) -> pd.DataFrame:
+        """Some columns, indexed by row number: plain numbers as such, and the rest as strings."""
         empty_rows = self._check_rows()
-        cells = (cell for row in self.sample for cell in row)
-        mark = mark or decimal_mark(cells, point_by_default=self.sheet.separator != ";")
-        beyond = self.names[len(self.header) :] if self.header else []
-        # pandas reads plain numbers quickly. Other columns come as strings, to be interpreted.
-        strings = text | {
-            name
-            for row in self.sample
-            for name, cell in zip(self.names, row, strict=False)
-            if cell not in missing and (not looks_numeric(cell) or (not mark and "." in cell))
-        }
-        table = self._read({*wanted, *beyond}, strings, missing, mark)
-        if surprises := {
+        for position, name in enumerate(self.names):
+            if meaning := meanings.get(name):
+                cells = {row[position] for row in self.sample.values() if position < len(row)}
+                if meaning.as_text or any(
+                    not looks_numeric(cell) or (not meaning.mark and "." in cell)
+                    for cell in cells - meaning.blanks
+                ):
+                    strings = strings | {name}
+        table = self._read(meanings, meanings, strings)
+        if surprises := [
             name
             for name, column in table.items()
             if name not in strings and (column.dtype.kind not in "if" or np.isinf(column).any())
-        }:
-            table[list(surprises)] = self._read(surprises, surprises, missing, mark)[
-                list(surprises)
-            ]
-        if empty_rows:
-            table = table.drop(index=empty_rows)
-        for name in beyond:  # such as R's row names, which would shift every column
-            if (number := table[name].first_valid_index()) is not None:
-                raise self._misfit(number, self.width, len(self.header))
-        for name in [name for name in table if name in strings | surprises]:
-            values = interpret(table[name], name, missing, mark, name in text)
-            table[name] = pd.Series(values, table.index, values.dtype)
-            if values.dtype == object:
-                self.notes += doubts(table[name], name in text)
-        return table
+        ]:
+            table[surprises] = self._read(surprises, meanings, surprises)[surprises]
+        return table.drop(index=empty_rows) if empty_rows else table
 
     def _read(
-        self, names: set[str], strings: set[str], missing: Collection[str], mark: str | None
+        self, names: Collection[str], meanings: Mapping[str, Meaning], strings: Collection[str]
     ) -> pd.DataFrame:
+        # pandas is told only the words that mean "missing", and only in columns of numbers.
+        words = {
+            name: [*MISSING, *(code for code in meanings[name].codes if not numeric_codes([code]))]
+            for name in {*names} - {*strings}
+        }
         # A first line of full width stops pandas from taking the width from an empty row.
         ruler = self.sheet.separator.join("x" * self.width).encode() + b"\n"
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             table = pd.read_csv(
                 io.BytesIO(ruler + self.data),
                 sep=self.sheet.separator,
-                decimal=mark or ".",
+                decimal=next((meaning.mark for meaning in meanings.values()), None) or ".",
                 header=0,
                 names=self.names,
                 usecols=list(names),
                 index_col=False,
                 dtype=dict.fromkeys(strings, object),
-                na_values=list(missing),
+                na_values=words,
                 keep_default_na=False,
                 skipinitialspace=True,
                 skip_blank_lines=False,
@@ -103,13 +100,25 @@ class Body:
         table.index += self.first_row
         return table
 
-    def _width(self) -> int:
-        """The header's, unless it or the rows alone end in spare separators."""
-        widths = Counter(map(len, self.sample))
-        if len(self.header) in widths:
-            return len(self.header)
-        last_named = max((k for k, cell in enumerate(self.header, 1) if cell), default=0)
-        return max(last_named, widths.most_common(1)[0][0])
+    def _line_up(self) -> int:
+        """Fit the header to the rows, and return the number of cells in a full row."""
+        rows, n_names = self.sample.values(), len(self.header)
+        widths = Counter(map(len, rows))
+        if not self.header:
+            return max(widths, key=lambda width: width * widths[width])  # most of the cells
+        if self.header[0] == "#" and self.sheet.separator == " " and n_names not in widths:
+            del self.header[0]  # the sign of a comment, not a column's name
+        elif min(widths) == max(widths) > n_names:
+            if not any(any(row[n_names:]) for row in rows):
+                return max(widths)  # every row ends in spare separators
+            if max(widths) == n_names + 1 and len({row[0] for row in rows}) == len(rows):
+                self.header.insert(0, "")
+                self.has_row_names = True
+                self.notes.append(
+                    "The header is one cell short, so the first cell of each row was taken as its "
+                    "name, as R writes it. If it is not, add the missing name to the header."
+                )
+        return len(self.header)
 
     def _without_totals(self, data: bytes) -> bytes:
         """Cut off the empty rows at the end, and a last row that alone is labelled Total."""
@@ -124,29 +133,51 @@ class Body:
         return data[: data.find(b"\n", end) + 1 or None]
 
     def _check_rows(self) -> list[int]:
-        """Refuse a row of another width, which pandas would pad or cut; number the empty ones."""
-        separator = self.sheet.separator.encode()
-        if separator != b" " and b'"' not in self.data:
+        """Refuse rows that pandas would silently cut or misalign; number the empty ones."""
+        separator, n_names = self.sheet.separator.encode(), len(self.header) or self.width
+        if separator != b" " and b'"' not in self.data and n_names == self.width:
             gaps = set(map(bytes.count, io.BytesIO(self.data), repeat(separator)))
             blank = rb"\n[ \t" + re.escape(separator) + rb"]*\n"
             if gaps == {self.width - 1} and not re.search(blank, b"\n" + self.data):
                 return []  # the usual case, seen without splitting any row
         lines = io.TextIOWrapper(io.BytesIO(self.data), "utf-8", newline="")
-        empty, number = [], self.first_row - 1
+        empty, short, number = [], [], self.first_row - 1
         try:
             for number, row in enumerate(self.sheet.rows(lines, strict=True), self.first_row):
-                if not "".join(row).strip():
+                is_short = len(row) < n_names
+                if not "".join(row).strip() or (is_short and row[0].split()[:1] == ["#"]):
                     empty.append(number)
-                elif len(row) != self.width:
-                    raise self._misfit(number, len(row), self.width)
+                elif len(row) > self.width or "".join(row[n_names:]).strip():
+                    raise self._misfit(number, len(row))
+                elif is_short and (not self.header or any(self.header[len(row) :])):
+                    # Among spaces, any cell may be the absent one. With no header, this is a title.
+                    if separator == b" " or (not self.header and number == self.first_row):
+                        raise self._misfit(number, len(row))
+                    short.append(number)
         except csv.Error as error:
             raise ValueError(
                 f"Row {number + 1} has a stray quotation mark or a vast cell ({error})."
             ) from None
+        if short == [number] and not self.data.endswith(b"\n"):  # the file may be cut off
+            raise self._misfit(number, len(row))
+        if short:
+            self.notes.append(
+                f"Rows that end early, {len(short):,} in all, were filled up with empty cells. "
+                + self.skipped.remedy(short[0], short[0])
+            )
         return empty
 
-    def _misfit(self, number: int, cells: int, expected: int) -> ValueError:
+    def _misfit(self, number: int, cells: int) -> ValueError:
+        last = number
+        while len(self.sample.get(last + 1, self.names)) != self.width:
+            last += 1
+        skip = (
+            self.skipped.remedy(number, last) + " "
+            if last < max(self.sample) or number == last
+            else ""
+        )
         return ValueError(
-            f"Row {number} has {cells} cell{'s' * (cells != 1)}, not {expected}. Mend or remove "
-            f"it; or pass --separator if {self.sheet.separator!r} is wrong, or --header-row."
+            f"Row {number} has {cells} cell{'s' * (cells != 1)}, not "
+            f"{len(self.header) or self.width}. {skip}Mend the file, or pass --header-row, "
+            f"or --separator if {self.sheet.separator!r} is wrong."
         )

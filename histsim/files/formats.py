@@ -10,7 +10,7 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -18,7 +18,8 @@ from pathlib import Path
 import chardet
 
 from histsim.files import workbook
-from histsim.files.header import mentions
+from histsim.files.arff import arff_rows
+from histsim.files.header import rows_with
 
 MAX_BYTES = 1_000_000_000  # also after unpacking
 MAX_ROWS = 20_000_000
@@ -27,6 +28,26 @@ MAX_SHEET_CELLS = 50_000_000  # a sheet is held as a full rectangle, empty cells
 
 _HEAD_ROWS, _HEAD_BYTES, _SNIFF_CHARACTERS = 200, 4_000_000, 20_000
 _GZIP, _ZIP, _XLS = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+class SkippedRows:
+    """The row numbers that ``--skip-rows`` lists, as in ``1-8`` or ``1,3-4``."""
+
+    def __init__(self, written: str) -> None:
+        self.parts = [part for part in re.sub(r"\s", "", written).split(",") if part]
+        matches = [re.fullmatch(r"([1-9]\d{0,8})(?:-(\d{1,9}))?", part) for part in self.parts]
+        self.runs = [range(int(ends[1]), int(ends[2] or ends[1]) + 1) for ends in matches if ends]
+        if len(self.runs) < len(self.parts) or not all(self.runs):
+            raise ValueError(f"--skip-rows lists rows from 1, as in 1-8 or 3,4; not {written!r}.")
+
+    def __contains__(self, number: int) -> bool:
+        return any(number in run for run in self.runs)
+
+    def remedy(self, first: int, last: int) -> str:
+        """The sentence that tells how to skip these rows too."""
+        run = str(first) if first == last else f"{first}-{last}"
+        rows = f"row {run} holds" if first == last else f"rows {run} hold"
+        return f"If {rows} no data, pass --skip-rows {','.join([*self.parts, run])}."
 
 
 @dataclass
@@ -38,20 +59,34 @@ class Sheet:
     name: str = ""
     text_columns: Sequence[str] = ()  # those that the format itself declares as categories
     notes: Sequence[str] = ()
+    header_row: int | None = None  # if the format itself declares it
 
     def rows(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
         """Split some of this sheet's lines into cells."""
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
 
+    def without(self, skipped: SkippedRows) -> "Sheet":
+        """The sheet with these rows emptied, so that the others keep their numbers."""
+        if not skipped.runs:
+            return self
+        stream, kept, start = io.BytesIO(self.data), [], 0
+        rows = islice(self.rows(map(bytes.decode, stream)), max(run[-1] for run in skipped.runs))
+        for number, _ in enumerate(rows, 1):
+            kept.append(b"\n" if number in skipped else self.data[start : stream.tell()])
+            start = stream.tell()
+        return replace(self, data=b"".join([*kept, stream.read()]))
+
     @cached_property
     def head(self) -> list[list[str]]:
-        """The first rows, which settle the header and the decimal mark."""
-        lines = io.StringIO(self.data[:_HEAD_BYTES].decode(errors="ignore"))
-        rows = list(islice(self.rows(lines), _HEAD_ROWS + 1))
-        check_limit(max(map(len, rows), default=0), MAX_COLUMNS, "columns")
-        if len(self.data) > _HEAD_BYTES:
-            rows.pop()  # it may be cut short
-        return [[cell.strip() for cell in row] for row in rows]
+        """The first rows, which settle the header and the decimal mark; empty lines are extra."""
+        stream, rows, n_filled = io.BytesIO(self.data), [], 0
+        for row in self.rows(map(bytes.decode, stream)):
+            check_limit(len(row), MAX_COLUMNS, "columns")
+            rows.append([cell.strip() for cell in row])
+            n_filled += bool(row)
+            if n_filled > _HEAD_ROWS or stream.tell() > _HEAD_BYTES:
+                break
+        return rows
 
 
 def check_limit(count: int, limit: int, what: str) -> None:
@@ -65,6 +100,7 @@ def open_sheets(
     encoding: str | None,
     separator: str | None,
     sheet: str | None,
+    skipped: SkippedRows,
 ) -> list[Sheet]:
     """The file's tables. Its content, not its name, tells the format."""
     check_limit(path.stat().st_size, MAX_BYTES, "bytes")
@@ -89,9 +125,11 @@ def open_sheets(
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     check_limit(text.count("\n"), MAX_ROWS, "rows")
     if re.search(r"^[ \t]*@relation\s", text[:100_000], re.IGNORECASE | re.MULTILINE):
-        return [_arff(text, notes)]
+        rows, categories = arff_rows(text)
+        header_row = next((number for number, row in enumerate(rows, 1) if row), None)
+        return [Sheet(workbook.as_csv(rows).encode(), ",", "", categories, notes, header_row)]
     separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator or "", separator)
-    separator = separator or _find_separator(text, needed)
+    separator = separator or _find_separator(text, needed, skipped)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
         raise ValueError("--separator must be one character, 'tab' or 'space'.")
     if separator == " ":
@@ -128,14 +166,27 @@ def _detect_encoding(data: bytes) -> str:
     return found
 
 
-def _find_separator(text: str, needed: Sequence[str]) -> str:
-    import clevercsv
-
-    lines = text[:_SNIFF_CHARACTERS].split("\n")
+def _find_separator(text: str, needed: Sequence[str], skipped: SkippedRows) -> str:
+    numbered = enumerate(io.StringIO(text[:_HEAD_BYTES]), 1)
+    kept = (line for number, line in numbered if number not in skipped)
+    lines = "".join(islice(kept, 2 * _HEAD_ROWS))[:_SNIFF_CHARACTERS].split("\n")
     if len(text) > _SNIFF_CHARACTERS and len(lines) > 1:
         lines.pop()  # it may be cut short
-    # A title's spaces and commas would mislead, so start where the named columns are.
-    start = next((k for k, line in enumerate(lines[:_HEAD_ROWS]) if mentions(line, needed)), 0)
+    # Only a separator that sets the named columns apart can be right. Spaces come last, because
+    # they set apart every word of a title.
+    named = [name for name in needed if not name.isdigit()]
+    header_rows = {
+        separator: found[0]
+        for separator in ",;\t|"
+        if (found := rows_with([line.replace('"', "").split(separator) for line in lines], named))
+    }
+    if len(header_rows) == 1:
+        return next(iter(header_rows))
+    spaced = rows_with([line.replace('"', "").split() for line in lines], named)
+    start = max(header_rows.values(), default=spaced[0] if spaced else 1) - 1
+
+    import clevercsv  # slow to import, and seldom needed
+
     dialect = clevercsv.Detector().detect("\n".join(lines[start:][:_HEAD_ROWS]), list(",;\t| "))
     if dialect is None:
         raise ValueError("Its separator is unclear; pass --separator.")
@@ -168,17 +219,3 @@ def _check_archive(archive: zipfile.ZipFile) -> None:
         if corner:
             columns = sum((letter - 64) * 26**k for k, letter in enumerate(corner[1][::-1]))
             check_limit(columns * int(corner[2]), MAX_SHEET_CELLS, "cells in a sheet's used range")
-
-
-def _arff(text: str, notes: list[str]) -> Sheet:
-    import arff
-
-    try:
-        relation = arff.loads(text)
-    except (arff.ArffException, ValueError) as error:
-        line = getattr(error, "line", "?")
-        raise ValueError(f"Its ARFF line {line} is not valid ({type(error).__name__}).") from None
-    names = [name for name, _ in relation["attributes"]]
-    categories = [name for name, kind in relation["attributes"] if isinstance(kind, list)]
-    rows = (["?" if cell is None else cell for cell in row] for row in relation["data"])
-    return Sheet(workbook.as_csv([names, *rows]).encode(), text_columns=categories, notes=notes)

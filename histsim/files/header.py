@@ -54,15 +54,10 @@ def column_names(cells: Sequence[str]) -> list[str]:
     return names
 
 
-def mentions(line: str, names: Sequence[str]) -> bool:
-    """Whether a line, not yet split into cells, has all the names as words."""
-    spellings = (r"[\s_]*".join(map(re.escape, _key(name))) for name in names)
-    return all(re.search(rf"(?<!\w){spelling}(?!\w)", line.casefold()) for spelling in spellings)
-
-
 def rows_with(head: list[list[str]], needed: Sequence[str]) -> list[int]:
     """The numbers, from 1, of the rows that hold every needed name."""
     keys = set(map(_key, needed))
+    keys = keys - {"column1"} or keys  # R's header has no cell above the row names
     return [
         number
         for number, row in enumerate(head, 1)
@@ -89,15 +84,16 @@ def find_header(head: list[list[str]], needed: Sequence[str]) -> int:
         except ValueError as error:
             raise ValueError(
                 f"{error} If the file was misread, pass --separator or --header-row "
-                "(0 if there is no header; then name columns by number)."
+                "(0 if there is no header; then name columns by number), or --skip-rows."
             ) from None
         return head.index(likeliest) + 1
 
-    number = max(found, key=lambda number: filled[number - 1])
+    fullest = max(filled[number - 1] for number in found)
+    number = next(number for number in found if 2 * filled[number - 1] > fullest)
     # A name can also be a value, and then the row that holds it looks like its neighbours.
-    just_above = takewhile(bool, reversed(filled[: number - 1]))
-    below_a_full_row = max(just_above, default=0) >= filled[number - 1]
-    if below_a_full_row or 2 * sum(map(looks_numeric, head[number - 1])) > filled[number - 1]:
+    row, above = head[number - 1], takewhile(any, reversed(head[: number - 1]))
+    below_its_like = any(len(r) == len(row) and r.count("") <= row.count("") for r in above)
+    if below_its_like or 2 * sum(map(looks_numeric, row)) > filled[number - 1]:
         raise ValueError(
             f"Row {number} holds {listing(needed)}, but may be data. If it is the header, pass "
             f"--header-row {number}; if there is none, --header-row 0 and columns by number."
@@ -106,4 +102,5 @@ def find_header(head: list[list[str]], needed: Sequence[str]) -> int:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
+    """The name without case, spaces, underscores, or the # of a header written as a comment."""
+    return re.sub(r"^#+(?=.*\w)|[\s_]", "", unicodedata.normalize("NFKC", name).casefold())

@@ -2,15 +2,18 @@
 
 import csv
 import os
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from histsim.files.cells import MISSING
+from histsim.files.cells import Meaning, decimal_mark, doubts, numeric_codes
 from histsim.files.data_rows import Body
-from histsim.files.formats import Sheet, open_sheets
+from histsim.files.formats import Sheet, SkippedRows, open_sheets
 from histsim.files.header import find_column, find_header, listing, rows_with
+from histsim.files.where import RowTest
 
 
 def read_table(
@@ -19,7 +22,11 @@ def read_table(
     *,
     only: bool = False,
     text: Sequence[str] = (),
-    missing: Collection[str] = (),
+    labels: Sequence[str] = (),
+    missing: Iterable[str] = (),
+    keep_codes: Sequence[str] = (),
+    skip_rows: str | None = None,
+    where: Sequence[str] = (),
     encoding: str | None = None,
     separator: str | None = None,
     decimal: str | None = None,
@@ -29,12 +36,13 @@ def read_table(
     """Read delimited text, a workbook or ARFF, gzipped or not; ``docs/files.md`` has the forms.
 
     The ``needed`` columns locate the sheet and the header row, and come back spelt as given;
-    ``only`` leaves out the others. ``text`` columns are kept as written, and ``missing`` adds codes
-    for missing values. ``header_row`` counts from 1, and 0 means that there is no header.
+    ``only`` leaves out the others. ``labels`` come back as strings, and a number declared
+    ``missing`` for all columns does not apply to them. In ``keep_codes`` such numbers stay, for the
+    caller to count. The other keywords are the commands' options.
 
     Each column holds numbers or text, with NaN where missing. The index is the row's number in the
-    file, and ``attrs["notes"]`` lists what the user should be told. Whatever is ambiguous raises a
-    ``ValueError`` that names the option which settles it.
+    file. ``attrs`` tells how it was read, and its ``notes`` are what the user should be told.
+    Whatever is ambiguous raises a ``ValueError`` that names the option which settles it.
 
     >>> import histsim as hs
     >>> read_table(hs.datasets.path("nyc_wind"), ["Origin", "wind dir"], only=True).head(2)
@@ -45,25 +53,105 @@ def read_table(
     try:
         if decimal not in (None, ".", ","):
             raise ValueError("--decimal must be '.' or ','.")
-        source = _choose(open_sheets(Path(path), needed, encoding, separator, sheet), needed)
+        skipped = SkippedRows(str(skip_rows or ""))
+        sheets = open_sheets(Path(path), needed, encoding, separator, sheet, skipped)
+        source = _choose([each.without(skipped) for each in sheets], needed)
         if header_row is None:
-            header_row = find_header(source.head, needed)
-        elif not 0 <= header_row <= len(source.head):
-            raise ValueError(f"--header-row must be from 0 to {len(source.head)}.")
-        body = Body(source, header_row)
+            header_row = source.header_row or find_header(source.head, needed)
+        elif not 0 <= header_row <= len(source.head) or header_row in skipped:
+            raise ValueError(
+                f"--header-row must be from 0 to {len(source.head)}, and not among --skip-rows. "
+                "Both count the file's rows from its first."
+            )
+        body = Body(source, header_row, skipped)
         spelling = {find_column(body.names, name): name for name in needed}
         if len(spelling) < len(set(needed)):
             raise ValueError(f"Two of {listing(needed)} name the same column.")
-        as_text = {find_column(body.names, name) for name in text} | set(source.text_columns)
-        codes = MISSING | {str(code).strip() for code in missing}
-        table = body.parse(spelling if only else body.names, as_text, codes, decimal)
+
+        def columns(names: Iterable[str]) -> set[str]:
+            return {find_column(body.names, name) for name in _strings(names)}
+
+        as_written, as_labels = columns([*_strings(text), *source.text_columns]), columns(labels)
+        left_coded = columns(keep_codes)
+        codes = _codes_by_column(_strings(missing), body.names, as_labels - left_coded)
+        cells = (cell for row in body.sample.values() for cell in row)
+        mark = decimal or decimal_mark(cells, point_by_default=source.separator != ";")
+        usual = Meaning(False, False, (), mark, body.remedies())
+        meanings = {
+            name: replace(
+                usual,
+                as_text=name in as_written or name in as_labels,
+                as_written=name in as_written,
+                codes=[c for c in codes[name] if not (name in left_coded and numeric_codes([c]))],
+            )
+            for name in body.names
+        }
+        others = set() if only else set(body.names[body.has_row_names :])
+        wanted = [name for name in body.names if name in spelling or name in others]
+        tests = [RowTest.parse(test, body.names) for test in _strings(where)]
+        table, left_out = _parse(body, wanted, meanings, tests)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{Path(path).name}: {error}") from None
     unused = [name for name in body.unnamed if name in table and name not in spelling]
     table = table.drop(columns=[name for name in unused if table[name].isna().all()])
-    table = table.rename(columns=spelling)
-    table.attrs["notes"] = [*source.notes, *body.notes]
+    names = {name: spelling.get(name, name) for name in table}
+    table = table.rename(columns=names)
+    table.attrs = {
+        "notes": [*source.notes, *body.notes],
+        "header_row": header_row,
+        "width": body.width,
+        "missing": {names[name]: codes[name] for name in names if codes[name]},
+        "text": [names[name] for name in names if name in as_written],
+        "left_out": left_out,
+    }
     return table
+
+
+def _strings(given: Iterable[str] | float) -> list[str]:
+    """In a notebook, one value is easily given in place of a list."""
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return list(map(str, given)) if several else [str(given)] * (given != "")  # type: ignore[arg-type]
+
+
+def _codes_by_column(
+    missing: list[str], names: list[str], labels: set[str]
+) -> dict[str, list[str]]:
+    """Share out ``999`` and ``COL=999``. A number such as 0 is no reading, but is a fine label."""
+    codes: dict[str, list[str]] = {name: [] for name in names}
+    for code in map(str.strip, missing):
+        if parts := re.fullmatch(r"(.*\w.*)=(.*)", code):
+            codes[find_column(names, parts[1].strip())].append(parts[2].strip())
+        else:
+            for name in set(names) - labels if numeric_codes([code]) else names:
+                codes[name].append(code)
+    return codes
+
+
+def _parse(
+    body: Body, wanted: list[str], meanings: dict[str, Meaning], tests: list[RowTest]
+) -> tuple[pd.DataFrame, int]:
+    """The wanted columns of the rows that pass the tests, and how many rows did not."""
+    read = {name: meanings[name] for name in [*wanted, *(test.column for test in tests)]}
+    raw = body.parse(read, strings={test.column for test in tests if not test.is_ordering})
+    n_rows = len(raw)
+    for test in tests:  # first, so that a word in a row that goes does not matter
+        passing = test.passes(raw[test.column], meanings[test.column])
+        body.notes.append(
+            f"--where {test.written!r} left out {(~passing).sum():,} of {len(raw):,} rows."
+        )
+        raw = raw[passing]
+    table = pd.DataFrame({name: meanings[name].of(raw[name]) for name in wanted}, raw.index)
+    with_na = []
+    for name in [name for name in wanted if table[name].dtype == object]:
+        meaning = meanings[name]
+        body.notes += doubts(table[name], meaning.as_text)
+        if "NA" not in meaning.codes and (raw[name][table[name].isna()] == "NA").any():
+            with_na.append(name)
+    if with_na:
+        body.notes.append(
+            f"NA was read as missing in {listing(with_na)}; --text keeps it as a name."
+        )
+    return table, n_rows - len(table)
 
 
 def _choose(sheets: list[Sheet], needed: Sequence[str]) -> Sheet:
