@@ -1,9 +1,11 @@
 """The ``histsim`` command. Each subcommand imports the library only when it runs."""
 
+import signal
 from typing import Any
 
 import click
 
+from histsim import signals
 from histsim.cli.compare import compare
 from histsim.cli.reproduce import reproduce
 from histsim.cli.rules import predict, rules
@@ -13,7 +15,10 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Report bad input as one message on standard error, not as a traceback."""
         try:
-            return super().invoke(ctx)
+            # Python would look at Ctrl-C only after a compiled kernel or a thread had finished.
+            # The system ends the process at once; work that must clean up handles it itself.
+            with signals.handled_by(signal.SIG_DFL):
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader, such as `head`, has had enough
         except (ValueError, OSError) as error:
