@@ -1,7 +1,7 @@
 # Shortcuts only: `pip install .` and `histsim reproduce` do the same on any system.
+# PYTHON names the Python, 3.11 or later, that .venv is made from: make PYTHON=python3.12
 PYTHON ?= python3
 BIN := .venv/bin
-READY := .venv/.ready
 export UV := $(CURDIR)/.venv-uv/bin/uv
 
 ifneq ($(wildcard ../shared/data/uci),)
@@ -10,29 +10,36 @@ endif
 
 .PHONY: reproduce test lab lint bench setup
 
-reproduce: $(READY)
+reproduce: .venv/.has-library
 	$(BIN)/histsim reproduce
 
-test: $(READY)
+test: .venv/.has-tools
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
-lab: $(READY)
+lab: .venv/.has-lab
 	$(BIN)/jupyter lab --allow-root notebooks/00-index.ipynb
 
-lint: $(READY)
+lint: .venv/.has-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: $(READY)
+bench: .venv/.has-tools
 	$(BIN)/python benchmarks/run.py
 
-setup: $(READY)
+setup: .venv/.has-tools
 
-$(READY): pyproject.toml uv.lock | .venv-uv/bin/uv
-	"$(UV)" sync --quiet --locked --all-extras --compile-bytecode --python .venv-uv/bin/python
+# Each target installs only what it needs, and removes nothing that another installed.
+.venv/.has-library: PACKAGES := --no-dev
+.venv/.has-lab: PACKAGES := --no-dev --extra lab
+.venv/.has-tools: PACKAGES := --extra test
+.venv/.has-library .venv/.has-lab .venv/.has-tools: pyproject.toml uv.lock | .venv-uv/.ready
+	"$(UV)" sync --quiet --locked --inexact $(PACKAGES) --compile-bytecode --python .venv-uv/bin/python
 	touch $@
 
-.venv-uv/bin/uv:
-	$(PYTHON) -m venv .venv-uv
+.venv-uv/.ready:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+	  echo "histsim needs Python 3.11 or later, which $(PYTHON) is not. Try: make PYTHON=python3.11" >&2; exit 1; }
+	$(PYTHON) -m venv --clear .venv-uv
 	.venv-uv/bin/python -m pip install --quiet uv==0.14.0
+	touch $@

@@ -26,19 +26,22 @@ dependencies:
   - pandas>=2.2
   - papermill>=2.6
   - platformdirs>=4.2
-  - pooch>=1.8
+  - psutil>=5.9
   - pygments>=2.18
   - pytest-xdist>=3.6
   - pytest>=8.2
   - python-calamine>=0.3
   - pyyaml>=6.0
+  - requests>=2.31
   - rich>=13.7
   - scikit-learn>=1.6
   - scipy>=1.15
+  - tenacity>=8.2
   - threadpoolctl>=3.5
   - pip
   - pip:
       - chardet>=7.8
       - clevercsv>=0.8.2
+      - playwright>=1.48
       - ucimlrepo>=0.0.7
       - -e .

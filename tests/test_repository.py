@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from itertools import chain
 from pathlib import Path
 
 import nbformat
@@ -126,7 +127,8 @@ def test_environment_yml_has_the_dependencies_of_pyproject_toml():
     project = tomllib.loads(text_of("pyproject.toml"))["project"]
     *conda, pip = yaml.safe_load(text_of("environment.yml"))["dependencies"]
     listed = {name.replace("matplotlib-base", "matplotlib") for name in [*conda, *pip["pip"]]}
-    wanted = {*project["dependencies"], *project["optional-dependencies"]["test"]}
+    wanted = {*project["dependencies"], *chain(*project["optional-dependencies"].values())}
+    wanted = {name for name in wanted if ";" not in name}  # conda has a numba for every platform
     assert listed == wanted | {f"python{project['requires-python']}", "pip", "-e ."}
     assert yaml.safe_load(text_of("CITATION.cff"))["version"] == project["version"]
 

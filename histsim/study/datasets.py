@@ -5,6 +5,7 @@ import os
 import tomllib
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -30,8 +31,8 @@ class DataUnavailableError(FileNotFoundError):
 def load(name: str) -> pd.DataFrame:
     """A data set as the paper used it, decision last.
 
-    Looks among the embedded sets, in the folder ``HISTSIM_DATA`` (UCI's files, under UCI's
-    names) and in the user's cache. Only then, and unless ``HISTSIM_OFFLINE=1``, it downloads.
+    Looks among the embedded sets, in the folder ``HISTSIM_DATA`` (UCI's files or unopened zip
+    archives) and in the user's cache. Only then, and unless ``HISTSIM_OFFLINE=1``, it downloads.
 
     >>> load("iris").shape
     (150, 5)
@@ -40,8 +41,9 @@ def load(name: str) -> pd.DataFrame:
     if "embedded" in entry:
         return _read_checked(name, path(name), "Install histsim again.")
     folder = os.environ.get("HISTSIM_DATA")
-    if folder and (supplied := Path(folder).expanduser() / entry["file"]).is_file():
-        return _read_checked(name, supplied, "Replace it with UCI's file.", **entry["layout"])
+    for file in (entry["file"], entry["archive"]):
+        if folder and (supplied := Path(folder).expanduser() / file).is_file():
+            return _read_checked(name, supplied, "Replace it with UCI's file.", **entry["layout"])
     cached = cache_folder() / f"{name}.csv"
     if cached.is_file():
         return _read_checked(name, cached, "Delete it to download the set again.")
@@ -100,9 +102,10 @@ def how_to_supply(reasons: dict[str, str]) -> str:
         f"{', '.join(name for name in reasons if reasons[name] == reason)} ({reason})."
         for reason in dict.fromkeys(reasons.values())
     ]
-    lines.append("Put these files in a folder and name it in HISTSIM_DATA:")
-    entries = (CATALOGUE[name] for name in reasons)
-    lines += [f"  {entry['file']} from {downloads.archive_url(entry)}" for entry in entries]
+    lines.append(
+        "Download these, and name their folder in HISTSIM_DATA; there is no need to unzip:"
+    )
+    lines += [f"  {downloads.archive_url(CATALOGUE[name])}" for name in reasons]
     return "\n".join(lines)
 
 
@@ -137,23 +140,21 @@ def _verified(name: str, table: pd.DataFrame) -> pd.DataFrame:
 
 def _read_checked(name: str, file: Path, remedy: str, **layout: Any) -> pd.DataFrame:
     try:
-        return _verified(name, _parse(file, **layout))
+        source = downloads.unzipped(file, CATALOGUE[name]) if file.suffix == ".zip" else file
+        return _verified(name, _parse(source, **layout))
     except Exception as error:  # each parser has errors of its own for a damaged file
         raise ValueError(f"{file} is not the {name} data set: {error}. {remedy}") from error
 
 
 def _download(name: str) -> pd.DataFrame:
     entry = CATALOGUE[name]
-    routes = {
-        "ucimlrepo": lambda: downloads.through_ucimlrepo(entry),
-        "UCI's archive": lambda: _parse(downloads.from_archive(entry), **entry["layout"]),
-    }
-    reasons = []
     if os.environ.get("HISTSIM_OFFLINE", "") not in ("", "0"):
-        routes, reasons = {}, ["HISTSIM_OFFLINE forbids downloads"]
-    for route, fetch in routes.items():
-        try:
-            return _verified(name, downloads.within_time_limit(fetch))
-        except Exception as error:  # whatever went wrong, the next route may work
-            reasons.append(f"{route}: {error}")
-    raise DataUnavailableError({name: "; ".join(reasons)})
+        raise DataUnavailableError({name: "HISTSIM_OFFLINE forbids downloads"})
+    if not entry.get("archive_only"):
+        with suppress(Exception):  # whatever went wrong, the archive may work
+            return _verified(name, downloads.within_time_limit(downloads.through_ucimlrepo, entry))
+    try:
+        file = downloads.within_time_limit(downloads.from_archive, entry)
+        return _verified(name, _parse(file, **entry["layout"]))
+    except Exception as error:
+        raise DataUnavailableError({name: str(error)}) from None

@@ -3,11 +3,13 @@
 import io
 from collections.abc import Callable
 from concurrent.futures import Future
+from pathlib import Path
 from threading import Thread
 from typing import Any
 from zipfile import ZipFile
 
 import pandas as pd
+from tenacity import retry, stop_after_attempt, wait_exponential
 
 ARCHIVE = "https://archive.ics.uci.edu/static/public"
 TIME_LIMIT_SECONDS = 30.0
@@ -24,22 +26,34 @@ def through_ucimlrepo(entry: dict[str, Any]) -> pd.DataFrame:
     return pd.concat([data.features, data.targets], axis=1)
 
 
+@retry(stop=stop_after_attempt(4), wait=wait_exponential(0.5), reraise=True)
 def from_archive(entry: dict[str, Any]) -> io.BytesIO:
-    """The set's own file, out of UCI's zip archive."""
-    from pooch import HTTPDownloader
+    """The set's own file, out of UCI's zip archive. UCI's server often fails for a moment."""
+    import requests
 
-    archive = io.BytesIO()
-    HTTPDownloader(timeout=TIME_LIMIT_SECONDS)(archive_url(entry), archive, None)
-    return io.BytesIO(ZipFile(archive).read(entry["file"]))
+    try:
+        answer = requests.get(archive_url(entry), timeout=TIME_LIMIT_SECONDS)
+    except requests.exceptions.SSLError:
+        raise ConnectionError("UCI's certificate could not be verified") from None
+    except requests.RequestException:
+        raise ConnectionError("the connection to UCI failed") from None
+    if not answer.ok:
+        raise ConnectionError(f"UCI answered with error {answer.status_code}")
+    return unzipped(io.BytesIO(answer.content), entry)
 
 
-def within_time_limit(fetch: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+def unzipped(archive: Path | io.BytesIO, entry: dict[str, Any]) -> io.BytesIO:
+    with ZipFile(archive) as opened:
+        return io.BytesIO(opened.read(entry["file"]))
+
+
+def within_time_limit(fetch: Callable[[dict[str, Any]], Any], entry: dict[str, Any]) -> Any:
     """ucimlrepo has no timeout, and a socket's own never ends a server that trickles."""
-    outcome: Future[pd.DataFrame] = Future()
+    outcome: Future[Any] = Future()
 
     def work() -> None:
         try:
-            outcome.set_result(fetch())
+            outcome.set_result(fetch(entry))
         except Exception as error:
             outcome.set_exception(error)
 

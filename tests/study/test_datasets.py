@@ -31,6 +31,9 @@ def uci(monkeypatch, tmp_path):
         def do_GET(self):
             server.asked.append(self.path)
             page = server.pages.get(self.path, b"")
+            if server.failures:
+                self.send_error(server.failures.pop())
+                return
             if page is None:
                 release.wait(20)
                 return
@@ -46,7 +49,7 @@ def uci(monkeypatch, tmp_path):
     variables = [{"name": "X", "role": "Feature"}, {"name": "Y", "role": "Target"}]
     about = {"name": "Toy", "data_url": base + CSV, "variables": variables}
     about |= {"additional_info": None, "intro_paper": None}
-    server.asked = []
+    server.asked, server.failures = [], []
     server.pages = {
         API: json.dumps({"status": 200, "data": about}).encode(),
         CSV: b"Y,X\na,1.5\nb,2.5\n",
@@ -57,6 +60,7 @@ def uci(monkeypatch, tmp_path):
     monkeypatch.setitem(datasets.CATALOGUE, "toy", entry)
     monkeypatch.setattr(downloads, "ARCHIVE", base)
     monkeypatch.setattr(ucimlrepo.fetch, "API_BASE_URL", base + "/api")
+    monkeypatch.setattr(downloads.from_archive.retry, "sleep", lambda seconds: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("HISTSIM_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("HISTSIM_DATA", str(tmp_path))
@@ -97,16 +101,46 @@ def test_any_failure_or_mismatch_leads_to_the_archive(uci, monkeypatch, fault):
 )
 def test_a_damaged_download_is_named_and_not_kept(uci, archive, cause):
     uci.pages |= {API: b"", ZIP: archive}
-    with pytest.raises(datasets.DataUnavailableError, match=f"(?s){cause}.*HISTSIM_DATA.*toy.data"):
+    with pytest.raises(datasets.DataUnavailableError, match=f"(?s){cause}.*HISTSIM_DATA.*toy.zip"):
         datasets.load("toy")
     assert cause in datasets.gather(["toy", "iris"])[1]["toy"]
     assert not datasets.cache_folder().exists()
 
 
+def test_a_passing_fault_of_the_server_is_outlasted(uci):
+    uci.failures = [502, 503, 502]
+    pd.testing.assert_frame_equal(datasets.load("toy"), TABLE)
+    assert uci.asked == [API, ZIP, ZIP, ZIP]
+
+
+def test_a_lasting_fault_gets_a_short_message(uci):
+    uci.failures = [502] * 9
+    with pytest.raises(datasets.DataUnavailableError) as error:
+        datasets.load("toy")
+    first, _, address = str(error.value).splitlines()
+    assert first == "Missing data: toy (UCI answered with error 502)." and address.endswith(ZIP)
+
+
+def test_a_set_marked_archive_only_is_not_asked_of_ucimlrepo(uci):
+    assert datasets.CATALOGUE["cardiotocography"]["archive_only"]
+    datasets.CATALOGUE["toy"]["archive_only"] = True
+    datasets.load("toy")
+    assert uci.asked == [ZIP]
+
+
+def test_an_unopened_archive_may_be_supplied(uci, tmp_path):
+    (tmp_path / "toy.zip").write_bytes(uci.pages[ZIP])
+    pd.testing.assert_frame_equal(datasets.load("toy"), TABLE)
+    (tmp_path / "toy.zip").write_bytes(uci.pages[ZIP][:20])
+    with pytest.raises(ValueError, match=r"toy\.zip is not the toy data set"):
+        datasets.load("toy")
+    assert uci.asked == []
+
+
 def test_the_time_limit_ends_any_wait(monkeypatch):
     monkeypatch.setattr(downloads, "TIME_LIMIT_SECONDS", 0.01)
     with pytest.raises(TimeoutError, match="no answer"):
-        downloads.within_time_limit(lambda: time.sleep(5))
+        downloads.within_time_limit(lambda entry: time.sleep(5), {})
 
 
 def test_a_damaged_cache_entry_is_refused(uci):
