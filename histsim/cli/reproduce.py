@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from histsim import signals
+
 
 @click.command()
 @click.argument("notebooks", nargs=-1, metavar="[NOTEBOOK]...")
@@ -23,8 +25,13 @@ import click
     help="Folder for notebooks/, figures/, data/results/ and report.html.",
 )
 @click.option("--strict", is_flag=True, help="Stop if a data set cannot be had.")
+@click.option("--export", is_flag=True, help="Also write figures/*.pdf and tables/*.tex.")
 def reproduce(
-    notebooks: tuple[str, ...], given: tuple[tuple[str, str], ...], out: Path | None, strict: bool
+    notebooks: tuple[str, ...],
+    given: tuple[tuple[str, str], ...],
+    out: Path | None,
+    strict: bool,
+    export: bool,
 ) -> None:
     """Recompute both papers and write the report.
 
@@ -36,9 +43,7 @@ def reproduce(
     from histsim.runner import runs
     from histsim.study import datasets, ledger
 
-    console = Console(stderr=True)
-    with console.status("Fetching the data"):
-        plan = runs.plan(notebooks, dict(given), out, strict)
+    plan = runs.plan(notebooks, dict(given), out, strict)
     if plan.missing:
         click.echo(f"Marked not-run: {datasets.how_to_supply(plan.missing)}", err=True)
     columns: list[Any] = [
@@ -47,7 +52,8 @@ def reproduce(
         MofNCompleteColumn(),
         TimeElapsedColumn(),
     ]
-    with Progress(*columns, console=console, transient=True) as progress:
+    progress = Progress(*columns, console=Console(stderr=True), transient=True)
+    with signals.handled_by(signals.unwind), progress:
         task = progress.add_task("", total=len(plan.notebooks))
 
         def on_done(name: str, rows: Any) -> None:
@@ -55,10 +61,10 @@ def reproduce(
             progress.console.out(
                 f"{name} done at {progress.tasks[0].elapsed:.0f} s", highlight=False
             )
-            if rows is not None:
+            if rows is not None and len(rows):
                 progress.stop()  # the summary belongs on standard output, below the bar
                 click.echo(f"\n{ledger.summary(rows)}\n")
                 progress.start()
 
-        runs.run(plan, on_done)
+        runs.run(plan, on_done, export)
     click.echo(f"Read the report: {plan.destination / 'report.html'}")

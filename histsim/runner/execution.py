@@ -3,13 +3,14 @@
 import ast
 import json
 import os
-import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 import nbformat
+import psutil
 import yaml
 from nbformat import NotebookNode
 
@@ -25,25 +26,39 @@ class NotebookError(ValueError):
     """A cell of a notebook raised an error."""
 
 
-def execute(notebook: NotebookNode, values: dict[str, Any], path: Path) -> NotebookNode:
-    """Run ``notebook`` as ``path``, in its folder; the files that it saves go beside that."""
+def execute(
+    notebook: NotebookNode,
+    values: dict[str, Any],
+    path: Path,
+    export: bool = False,
+    stop: Event | None = None,
+) -> NotebookNode:
+    """Run ``notebook`` as ``path`` until it ends or ``stop`` is set.
+
+    The kernel works in the user's current folder, where relative paths start. The files that it
+    saves go beside the folder of ``path``.
+    """
     write_atomically(path, nbformat.writes(tidy(notebook)))
     scratch = path.parents[1] / "scratch" / path.stem
-    command = [sys.executable, "-m", "papermill", path.name, path.name, "--no-progress-bar"]
+    command = [sys.executable, "-m", "papermill", str(path), str(path), "--no-progress-bar"]
     command += ["--no-request-save-on-cell-execute", "--parameters_yaml", yaml.safe_dump(values)]
-    process = subprocess.run(
-        command,
-        cwd=path.parent,
-        env=_environment(scratch) | {"HISTSIM_OUTPUT": str(path.parents[1])},
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
+    environment = _environment(scratch)
+    environment |= {"HISTSIM_OUTPUT": str(path.parents[1]), "HISTSIM_EXPORT": "1" if export else ""}
+    with (scratch / "log").open("wb") as log:
+        # In a session of its own, papermill does not hear Ctrl-C and orphan its kernel.
+        process = psutil.Popen(
+            command, env=environment, stdout=log, stderr=log, start_new_session=True
+        )
+    while (status := process.poll()) is None:
+        if (stop or Event()).wait(0.05):
+            _end_with_descendants(process)
+            raise NotebookError(f"{path.stem} was stopped.")
     executed = nbformat.read(path, as_version=4)
-    if process.returncode:
+    if status:
         outputs = (output for cell in executed.cells for output in cell.get("outputs", []))
         errors = [f"{out.ename}: {out.evalue}" for out in outputs if out.output_type == "error"]
-        reason = errors[0] if errors else process.stderr.strip().rpartition("\n")[2]
+        last_words = (scratch / "log").read_text("utf-8", "replace").strip().rpartition("\n")[2]
+        reason = errors[0] if errors else last_words
         raise NotebookError(f"{path.stem} stopped, and nothing was written. {reason}")
     return tidy(executed)
 
@@ -86,18 +101,31 @@ def _join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
 
 def _environment(scratch: Path) -> dict[str, str]:
     """Use this Python and no start-up files, whatever kernels the user has registered."""
-    kernel = {"argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]}
+    launch = [sys.executable, "-m", "ipykernel_launcher", "--InteractiveShellApp.ignore_cwd=True"]
+    kernel = {"argv": [*launch, "-f", "{connection_file}"]}
     folder = scratch / "kernels" / "python3"
     folder.mkdir(parents=True)
     write_atomically(folder / "kernel.json", json.dumps(kernel | _METADATA["kernelspec"]))
-    environment = os.environ | {
-        "JUPYTER_PATH": str(scratch),
-        "IPYTHONDIR": str(scratch),
+    return os.environ | {
+        **dict.fromkeys(["JUPYTER_PATH", "IPYTHONDIR", "TMPDIR"], str(scratch)),
         "IPYKERNEL_CELL_NAME": "<cell>",  # the default names a process, which would bar resuming
         "HISTSIM_OFFLINE": "1",  # the runner has already downloaded what can be had
+        "PYTHONSAFEPATH": "1",  # a user's random.py must not stand in for Python's
         "PYTHONUTF8": "1",
     }
-    for variable in ("HISTSIM_DATA", "HISTSIM_CACHE"):
-        if environment.get(variable):
-            environment[variable] = str(Path(environment[variable]).expanduser().resolve())
-    return environment
+
+
+def _end_with_descendants(papermill: psutil.Popen) -> None:
+    """End papermill, its kernel and the kernel's workers."""
+    descendants = []
+    with suppress(psutil.NoSuchProcess):
+        papermill.suspend()  # so that it starts no kernel in the meantime
+        descendants = papermill.children(recursive=True)
+        papermill.kill()
+    # Asked first, so that joblib's tracker, which outlasts the others, frees their shared memory.
+    for end in (psutil.Process.terminate, psutil.Process.kill):
+        for process in descendants:
+            with suppress(psutil.NoSuchProcess):
+                end(process)
+        descendants = psutil.wait_procs(descendants, timeout=0.4)[1]
+    papermill.wait()

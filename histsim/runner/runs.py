@@ -1,15 +1,18 @@
 """Planning and running a set of notebooks, and putting their results in place."""
 
+import ast
 import hashlib
 import json
 import re
-import shutil
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Generator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from dataclasses import dataclass
 from difflib import get_close_matches
+from graphlib import TopologicalSorter
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Event
 from typing import Any
 
 import joblib
@@ -17,19 +20,14 @@ import nbformat
 import pandas as pd
 from nbformat import NotebookNode
 
-from histsim.atomic import write_atomically
+from histsim.atomic import check_writable, write_all, write_atomically
 from histsim.runner import execution, parameters, report
-from histsim.study import datasets, ledger
+from histsim.study import datasets, inputs, ledger
+from histsim.study.chapters import LEDGERS, READS, short_name
 from histsim.study.paths import ROOT
 
-TABLES = ["01-circular-tables", "02-cuts-tables"]
-# These notebooks read what others computed, and so run after them.
-NEEDS = {
-    "00-index": [*TABLES, "06-fair-test"],
-    "07-claims": [*TABLES, "03-circular-sweeps", "06-fair-test"],
-}
 # The tables come first, then the longest notebooks, so that no core idles at the end.
-FIRST = [*TABLES, "06-fair-test", "05-cuts-sweeps"]
+FIRST = [*LEDGERS, "fair-test", "cuts-by-eye", "cuts-sweeps", "testing-differences"]
 
 
 @dataclass(frozen=True)
@@ -37,10 +35,11 @@ class Plan:
     """What a run will do. Making one checks every argument, before any notebook starts."""
 
     notebooks: dict[str, NotebookNode]
-    changes: dict[str, dict[str, Any]]
+    settings: dict[str, parameters.Setting]
     missing: dict[str, str]  # data sets that could not be had, and why
+    files: set[Path]  # the user's, which the parameters name
     destination: Path
-    chapters: list[str]  # every notebook of the report, whether or not it runs now
+    chapters: list[str]  # the notebooks of the report, whether they run now or ran earlier
 
 
 def plan(
@@ -50,13 +49,18 @@ def plan(
     in_checkout = _is_checkout(Path.cwd())
     sources = (Path.cwd() if in_checkout else ROOT) / "notebooks"
     stored = {path.stem: path for path in sorted(sources.glob("*.ipynb"))}
-    chosen = {_find(name, list(stored)) for name in names} or set(stored)
-    chosen |= {needed for name in chosen for needed in NEEDS.get(name, [])}
+    chosen = {_find(name, stored) for name in names} or set(stored)
+    while needed := {read for name in chosen for read in _reads(name, list(stored))} - chosen:
+        chosen |= needed
     notebooks = {name: nbformat.read(stored[name], as_version=4) for name in sorted(chosen)}
-    changes = parameters.changes(notebooks, given)
-    missing = _missing_sets(notebooks, changes, strict)
+    settings = parameters.settings(notebooks, given)
+    values = [setting.values for setting in settings.values()]
+    files = {file for each in values for file in inputs.files_named(each)}
+    sets = [name for v in values if "sets" in v for name in v["sets"] or datasets.PAPER_SETS]
+    missing = datasets.unavailable(sets, strict) if sets else {}
 
-    is_reference = not missing and not any(changes.values())
+    changes = {key: value for each in settings.values() for key, value in each.changes.items()}
+    is_reference = not missing and not changes
     if out is None and is_reference:
         out = Path() if in_checkout else Path("histsim-report")
     elif out is None:
@@ -68,33 +72,32 @@ def plan(
         )
     if blocker := next((path for path in (out, *out.parents) if path.is_file()), None):
         raise ValueError(f"Results go to a folder, but {blocker} is a file.")
-    return Plan(notebooks, changes, missing, out, list(stored))
+    written = ["report.html", "figures/any.svg", "data/results/any.csv"]
+    for result in written + [f"notebooks/{name}.ipynb" for name in notebooks]:
+        check_writable(out / result)
+    # An earlier index in the same folder would sum up results that this run replaces.
+    chapters = [n for n in stored if is_reference or n in chosen or short_name(n) not in READS]
+    return Plan(notebooks, settings, missing, files, out, chapters)
 
 
-def run(plan: Plan, on_done: Callable[[str, pd.DataFrame | None], None]) -> None:
+def run(
+    plan: Plan, on_done: Callable[[str, pd.DataFrame | None], None], export: bool = False
+) -> None:
     """Run the notebooks side by side. Nothing is written unless every one succeeds.
 
     ``on_done`` hears of each finished notebook, and once also gets the finished ledger.
     """
-    plan.destination.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="histsim-", ignore_cleanup_errors=True) as folder:
         staging = Path(folder)
         for part in ("notebooks", "data/results"):
             (staging / part).mkdir(parents=True)
-        queue = sorted(plan.notebooks, key=lambda name: [*FIRST, name].index(name))
-        pending_tables = set(TABLES) & set(queue)
-        for wave in ([n for n in queue if n not in NEEDS], [n for n in queue if n in NEEDS]):
-            pool = ThreadPoolExecutor(joblib.cpu_count())
-            try:
-                running = {pool.submit(_run_one, plan, name, staging): name for name in wave}
-                for finished in as_completed(running):
-                    finished.result()
-                    name = running[finished]
-                    completes_ledger = pending_tables == {name}
-                    pending_tables.discard(name)
-                    on_done(name, _join_ledger(plan, staging) if completes_ledger else None)
-            finally:
-                pool.shutdown(cancel_futures=True)
+        tables = {name for name in plan.notebooks if short_name(name) in LEDGERS}
+        pending = set(tables)
+        with closing(_as_they_finish(plan, staging, export)) as finished:
+            for name in finished:
+                rows = _join_ledger(plan, staging) if tables else None
+                on_done(name, rows if pending == {name} else None)
+                pending.discard(name)
         _publish(plan, staging)
 
 
@@ -102,70 +105,75 @@ def _is_checkout(folder: Path) -> bool:
     return (folder / "notebooks").is_dir() and (folder / "data" / "catalogue.toml").is_file()
 
 
-def _find(wanted: str, names: list[str]) -> str:
+def _find(wanted: str, stored: dict[str, Path]) -> str:
     """A notebook by its path, its name, its number or the words after the number."""
     stem = Path(wanted).name.removesuffix(".ipynb")
-    for name in names:
-        number, _, words = name.partition("-")
-        if stem in (name, words) or stem.zfill(2) == number:
+    for name, path in stored.items():
+        if stem in (name, short_name(name)) or stem.zfill(2) == name.partition("-")[0]:
+            if wanted.endswith(".ipynb") and Path(wanted).exists() and not path.samefile(wanted):
+                raise ValueError(f"{wanted} is not {path}. Run a copy of it with papermill.")
             return name
-    near = get_close_matches(stem, names) or names
+    near = get_close_matches(stem, stored) or stored
     raise ValueError(f"There is no notebook {wanted!r}. Choose from {', '.join(near)}.")
 
 
-def _missing_sets(
-    notebooks: dict[str, NotebookNode], changes: dict[str, dict[str, Any]], strict: bool
-) -> dict[str, str]:
-    """Fetch what the notebooks' ``sets`` parameters name, and list what could not be had."""
-    wanted: list[str] = []
-    for name, notebook in notebooks.items():
-        values = parameters.defaults(notebook) | changes[name]
-        if "sets" in values:
-            wanted += values["sets"] or datasets.PAPER_SETS
-    found, missing = datasets.gather(wanted)
-    if missing and (strict or not found):
-        raise datasets.DataUnavailableError(missing)
-    return missing
+def _reads(name: str, among: list[str]) -> list[str]:
+    return [other for other in among if short_name(other) in READS.get(short_name(name), [])]
 
 
-def _folder_name(changes: dict[str, dict[str, Any]], missing: dict[str, str]) -> str:
-    values = {key: value for changed in changes.values() for key, value in changed.items()}
-    words = [f"{key}-{Path(str(value)).name}" for key, value in values.items()]
+def _folder_name(changes: dict[str, Any], missing: dict[str, str]) -> str:
+    texts = {key: json.dumps(value, default=ast.unparse) for key, value in sorted(changes.items())}
+    words = [f"{key}-{Path(text).name}" for key, text in texts.items()]
     readable = re.sub(r"[^A-Za-z0-9_]+", "-", " ".join(["partial"] * bool(missing) + words))
-    digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:8]
-    return f"{readable[:60].strip('-')}-{digest}" if values else readable
+    digest = hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:8]
+    return f"{readable[:60].strip('-')}-{digest}" if changes else readable
 
 
-def _run_one(plan: Plan, name: str, staging: Path) -> None:
-    path = staging / "notebooks" / f"{name}.ipynb"
-    notebook = execution.execute(plan.notebooks[name], plan.changes[name], path)
-    inputs = [name, *NEEDS.get(name, [])]
-    lacks_data = plan.missing and any(
-        "sets" in parameters.defaults(plan.notebooks[source]) for source in inputs
-    )
-    if lacks_data or any(plan.changes[source] for source in inputs):
-        notice = (
-            "> **This is not the reference run:** parameters were changed or data sets were "
-            "missing. Tables and figures are this run's; the prose describes the reference run."
-        )
+def _as_they_finish(plan: Plan, staging: Path, export: bool) -> Generator[str, None, None]:
+    """Start each notebook after those that it reads. Closing this stops all that still run."""
+    order = TopologicalSorter({name: _reads(name, list(plan.notebooks)) for name in plan.notebooks})
+    order.prepare()
+    pool, stop = ThreadPoolExecutor(joblib.cpu_count()), Event()
+    running: dict[Future[None], str] = {}
+    try:
+        while order.is_active():
+            ready = order.get_ready()
+            for name in sorted(ready, key=lambda n: [*FIRST, short_name(n)].index(short_name(n))):
+                running[pool.submit(_run_one, plan, name, staging, export, stop)] = name
+            # Windows delivers Ctrl-C only between waits.
+            for finished in wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done:
+                finished.result()
+                yield running[finished]
+                order.done(running.pop(finished))
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _run_one(plan: Plan, name: str, staging: Path, export: bool, stop: Event) -> None:
+    path, setting = staging / "notebooks" / f"{name}.ipynb", plan.settings[name]
+    notebook = execution.execute(plan.notebooks[name], setting.injected, path, export, stop)
+    if setting.changes and not (staging / "changed" / short_name(name)).exists():
+        # A user's own notebook, which has not called `inputs.settle` to say so itself.
+        notice = f"{inputs.NOT_THE_REFERENCE} Its prose may describe the usual parameters."
         notebook.cells.insert(1, nbformat.v4.new_markdown_cell(notice, id="not-the-reference"))
     write_atomically(path, nbformat.writes(notebook) + "\n")
 
 
 def _join_ledger(plan: Plan, staging: Path) -> pd.DataFrame:
-    """This run's rows of the ledger, with the other paper's from an earlier run if need be."""
-    parts = [ledger.read(path) for path in (staging / "ledger").glob("*.csv")]
-    if (earlier := plan.destination / ledger.PATH).is_file() and len(parts) < len(TABLES):
-        kept = ledger.read(earlier)
-        parts.append(kept[~kept.paper.isin(parts[0].paper)])
-    rows = pd.concat(parts).sort_values("paper", kind="stable")
+    """This run's rows of the ledger, and an earlier run's for a paper that is not run now."""
+    parts = [ledger.read(path) for path in sorted((staging / "ledger").glob("*.csv"))]
+    earlier = plan.destination / ledger.PATH
+    papers = [LEDGERS.get(short_name(name)) for name in plan.notebooks]
+    if earlier.is_file() and not set(LEDGERS.values()) <= set(papers):
+        parts.append((kept := ledger.read(earlier))[~kept.paper.isin(papers)])
+    rows = pd.concat(parts or [ledger.read(ROOT / ledger.PATH).iloc[:0]])
+    rows = rows.sort_values("paper", kind="stable")
     write_atomically(staging / ledger.PATH, rows.to_csv(index=False, lineterminator="\n"))
     return rows
 
 
 def _publish(plan: Plan, staging: Path) -> None:
-    for scratch in ("scratch", "ledger"):
-        shutil.rmtree(staging / scratch, ignore_errors=True)
     pages = {
         name: nbformat.read(path, as_version=4)
         for name in plan.chapters
@@ -173,14 +181,12 @@ def _publish(plan: Plan, staging: Path) -> None:
         if (path := folder / "notebooks" / f"{name}.ipynb").is_file()
     }
     write_atomically(staging / "report.html", report.render(pages))
-    targets = {
-        path: plan.destination / path.relative_to(staging)
-        for path in staging.rglob("*")
-        if path.is_file()
+    results = {
+        plan.destination / relative: path.read_bytes()
+        for path in sorted(staging.rglob("*"))
+        if (relative := path.relative_to(staging)).parts[0] not in ("scratch", "ledger")
+        and path.is_file()
     }
-    inputs = {Path(values["file"]) for values in plan.changes.values() if "file" in values}
-    if clash := inputs & {target.resolve() for target in targets.values()}:
+    if clash := plan.files & {target.resolve() for target in results}:
         raise ValueError(f"A result would replace the input {clash.pop()}; choose another --out.")
-    for path, target in targets.items():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(target, path.read_bytes())
+    write_all(results, make_folders=True)
