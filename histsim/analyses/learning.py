@@ -1,33 +1,39 @@
-"""The study behind ``histsim rules`` and its notebook: rules for a table, and how good they are."""
+"""From a file's table to the examples that ``histsim rules`` and its notebook learn from."""
 
 import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
-from sklearn.base import clone
 
+from histsim.analyses.folds import bundles, grouping_column
 from histsim.analyses.positions import read_positions
+from histsim.columns import Columns
 from histsim.files import find_column
-from histsim.rules.voting.classifier import RuleClassifier
+from histsim.rules.voting.voting_rules import Source, VotingRules
+from histsim.time_columns import DURATION, seconds, time_form
 
-FOLDS = 5
-_ROWS_FOR_THREADS = 50_000
+_MOST_NUMBERED_CLASSES = 100
 
 
 @dataclass(frozen=True)
 class Examples:
-    """The rows of a table that have a class, and what to tell the user about the rest."""
+    """The rows of a table that have a class, typed, and what to tell the user about the rest.
+
+    ``X`` lacks the ``identifiers``, so a classifier need not look for them again in each fold.
+    """
 
     X: pd.DataFrame
     y: pd.Series
+    groups: pd.Series | None
     periods: dict[str, float]
-    n_left_out: int
+    times: dict[str, str]  # how each column of dates or durations was written
+    identifiers: list[str]
     notes: list[str]
+    table: pd.DataFrame
+    wrap: bool
 
     @classmethod
     def of(
@@ -37,28 +43,109 @@ class Examples:
         ignore: Sequence[str] = (),
         circular: Sequence[str] = (),
         wrap: bool = False,
+        *,
+        use: Sequence[str] = (),
+        group: str | None = None,
+        time_format: str | None = None,
     ) -> "Examples":
-        """Split off the ``target``, drop the columns to ``ignore``, and read ``circular`` ones."""
-        y = table[target].dropna()
-        X = table.drop(columns=[target, *(find_column(table.columns, name) for name in ignore)])
-        if y.empty:
-            raise ValueError(f"The column {target!r} is empty.")
+        """Split off the ``target`` and type the other columns; the options are the command's."""
+        y = _classes(table[target])
+        group = find_column(table.columns, group) if group else None
+        use = [find_column(table.columns, name) for name in use]
+        unused = {group, *(find_column(table.columns, name) for name in ignore)}
+        X = table.drop(columns=[target, *(unused - {None, *use})])
         if X.columns.empty:
             raise ValueError(f"There is no column besides {target!r} to learn from.")
-        if y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53:
-            y = y.astype(int)  # they were floats only to make room for the empty cells
-        most = max(20, len(y) / 2)
-        if y.dtype.kind == "f" or y.nunique() > (most if y.dtype.kind == "O" else min(most, 100)):
-            raise ValueError(
-                f"The column {target!r} looks continuous or like an identifier ({y.nunique():,} "
-                f"distinct values), and rules need classes. Group its values first or, if they "
-                f"are numbers that name classes, pass --text {target!r}."
-            )
         periods = parse_periods(circular, X.columns)
-        X, notes = on_circles(X.loc[y.index], periods, wrap)
+        X, notes = on_circles(X, periods, wrap)
+        X, times = _with_times(X, table.attrs.get("text", []), time_format)
         # The reader has settled which columns are text, and the estimator must not guess again.
-        text = {name: "category" for name, column in X.items() if column.dtype.kind == "O"}
-        return cls(X.astype(text), y, periods, len(table) - len(y), notes)
+        X = X.astype({name: "category" for name, column in X.items() if column.dtype.kind == "O"})
+
+        header_row = table.attrs.get("header_row")
+        counted = X if header_row is None else X.set_axis(X.index - header_row - 1)  # from 0
+        found = X.columns[list(Columns.learn(X).identifiers(counted))]
+        identifiers = [name for name in found if name not in use and name not in periods]
+        notes += [
+            f"Column {name!r} was left out as an identifier; pass --use {name!r} to keep it."
+            for name in identifiers
+        ]
+        known = table[target].notna()
+        X, groups = X[known].drop(columns=identifiers), table[group][known] if group else None
+        return cls(X, y, groups, periods, times, identifiers, notes, table, wrap)
+
+    @property
+    def n_left_out(self) -> int:
+        return len(self.table) - len(self.y)
+
+    def doubts(self) -> list[str]:
+        """A warning if the rows seem to come in groups, and none were named."""
+        if self.groups is not None:
+            return []
+        once = np.unique(bundles(self.X), return_index=True)[1]  # copies share a fold anyway
+        unused = self.table[self.table[self.y.name].notna()].drop(columns=[self.y.name, *self.X])
+        rows = pd.concat([unused, self.X], axis=1).iloc[once]
+        if not (name := grouping_column(rows, self.y.iloc[once], suspects=unused.columns)):
+            return []
+        return [
+            f"Rows with the same {name!r} tend to have the same class. If they are records of one "
+            f"person or thing, the accuracy is too high for new ones: pass --group {name!r}."
+        ]
+
+    def fit(self, model: Any) -> VotingRules:
+        """The model fitted to all examples, and told how a file like theirs is to be read."""
+        model.fit(self.X, self.y)
+        facts = self.table.attrs
+        missing = {
+            name: codes for name, codes in facts.get("missing", {}).items() if name in self.X
+        }
+        model.columns_ = replace(model.columns_, times=self.times, missing=missing)
+        model.source_ = Source(list(facts.get("text", [])), self.wrap)
+        if facts.get("header_row") == 0:
+            position = int(re.sub(r"\D", "", self.y.name))
+            model.source_ = model.source_._replace(width=facts["width"], target_position=position)
+        return model
+
+
+def _classes(column: pd.Series) -> pd.Series:
+    y = column.dropna()
+    if y.empty:
+        raise ValueError(f"The column {y.name!r} is empty.")
+    if y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53:
+        y = y.astype(int)  # they were floats only to make room for the empty cells
+    most = max(20, len(y) / 2)
+    if y.dtype.kind != "O":
+        most = min(most, _MOST_NUMBERED_CLASSES)
+    if y.dtype.kind == "f" or y.nunique() > most:
+        raise ValueError(
+            f"The column {y.name!r} looks continuous or like an identifier ({y.nunique():,} "
+            f"distinct values), and rules need classes. Group its values first or, if they "
+            f"are numbers that name classes, pass --text {y.name!r}."
+        )
+    return y
+
+
+def _with_times(
+    X: pd.DataFrame, text: Sequence[str], pattern: str | None
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The table with its dates and durations read once for all folds, and the form of each."""
+    X, forms = X.copy(), {}
+    for name, column in X.drop(columns=text, errors="ignore").items():
+        remedy = (
+            "Say how it is written, as in --time-format %d/%m/%y; or pass --missing for a value "
+            f"that means none, or --text {name!r} for categories"
+        )
+        start = column.dropna()[:20] if pattern and column.dtype.kind == "O" else None
+        fits = start is not None and pd.to_datetime(start, format=pattern, errors="coerce").count()
+        if form := pattern if fits else time_form(column, remedy):
+            microseconds = np.round(seconds(column, form, remedy) * 1e6)
+            X[name], forms[name] = (
+                microseconds.astype("m8[us]" if form == DURATION else "M8[us]"),
+                form,
+            )
+    if pattern and pattern not in forms.values():
+        raise ValueError(f"No column of text is written as --time-format {pattern!r} says.")
+    return X, forms
 
 
 def parse_periods(declarations: Sequence[str], columns: Sequence[str]) -> dict[str, float]:
@@ -85,52 +172,7 @@ def on_circles(
     table, notes = table.copy(), []
     for name, period in periods.items():
         if period and name in table and table[name].notna().any():
-            option = f"--circular {name}="
-            try:
-                table[name], _, doubts = read_positions(table[name], period, wrap)
-            except ValueError as error:
-                message = str(error).replace("--period ", option)
-                raise ValueError(message.replace("--period", "--circular")) from None
-            notes += [doubt.replace("--period ", option) for doubt in doubts]
+            readings = read_positions(table[name], period, wrap, option=f"--circular {name}=")
+            table[name] = readings.positions
+            notes += readings.notes
     return table, notes
-
-
-def held_out(model: Any, X: pd.DataFrame, y: pd.Series, seed: int = 0) -> pd.DataFrame:
-    """Each row's class as predicted without its fold, by the model and by the majority class.
-
-    Rows are shuffled and dealt to five folds class by class, which works for a class of any size.
-    """
-    if len(y) < 2:
-        raise ValueError("Cross-validation needs at least two rows.")
-    codes, classes = pd.factorize(y, sort=True)
-    order = np.lexsort((np.random.default_rng(seed).random(len(y)), codes))
-    predicted, majority = np.empty_like(codes), np.empty_like(codes)
-
-    def predict_fold(fold: int) -> None:
-        test = np.zeros(len(y), bool)
-        test[order[fold::FOLDS]] = True
-        predicted[test] = clone(model).fit(X[~test], codes[~test]).predict(X[test])
-        majority[test] = np.bincount(codes[~test]).argmax()
-
-    # On a short table the time goes to Python itself, where threads would only queue.
-    with ThreadPoolExecutor(cpu_count() if len(y) >= _ROWS_FOR_THREADS else 1) as pool:
-        list(pool.map(predict_fold, range(min(FOLDS, len(y)))))
-    columns = {"actual": codes, "predicted": predicted, "majority": majority}
-    return pd.DataFrame({name: classes[c] for name, c in columns.items()}, index=y.index)
-
-
-def scores(predictions: pd.DataFrame) -> dict[str, float]:
-    """The accuracies of ``held_out``'s result; the balanced one is the mean over the classes."""
-    actual = predictions["actual"]
-    right = predictions["predicted"] == actual
-    return {
-        "accuracy": float(right.mean()),
-        "balanced_accuracy": float(right.groupby(actual).mean().mean()),
-        "majority_accuracy": float((predictions["majority"] == actual).mean()),
-    }
-
-
-def columns_in_use(model: RuleClassifier) -> list[str]:
-    """The columns that the rules test, in the table's order."""
-    tested = {condition.column for rule in model.rules_ for condition in rule.conditions}
-    return [name for name in model.columns_.names if name in tested]

@@ -1,6 +1,11 @@
 """``histsim rules`` learns rules from a file, and ``histsim predict`` applies saved ones."""
 
 import json
+import shlex
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -17,9 +22,12 @@ _wrap_option = click.option(
 @click.argument("file", type=_FILE)
 @click.option("--target", required=True, metavar="COL", help="The column of classes to predict.")
 @click.option("--ignore", multiple=True, metavar="COL", help="A column that rules must not use.")
+@click.option("--use", multiple=True, metavar="COL", help="Keep one that looks like an identifier.")
+@click.option("--group", metavar="COL", help="Hold its rows out together, such as a patient's.")
 @click.option(
     "--circular", multiple=True, metavar="COL=PERIOD", help="A column that wraps, as in hour=24."
 )
+@click.option("--time-format", metavar="PATTERN", help="How dates are written, as in %d/%m/%y.")
 @click.option(
     "--max-conditions", type=click.IntRange(1), metavar="N", help="In all rules together."
 )
@@ -32,7 +40,10 @@ def rules(
     file: str,
     target: str,
     ignore: tuple[str, ...],
+    use: tuple[str, ...],
+    group: str | None,
     circular: tuple[str, ...],
+    time_format: str | None,
     max_conditions: int | None,
     save: str | None,
     plot: str | None,
@@ -45,111 +56,144 @@ def rules(
 
     check_plot(plot)
     check_outputs([file], [save, plot])
-    reading["text"] += ignore  # so that a stray word among their numbers does not matter
-    table = read(file, [target], **reading)
+    # As labels, a stray word among their numbers does not matter.
+    labels = [name for name in (*ignore, group) if name and name not in use]
+    table = read(file, [target], labels=labels, **reading)
 
-    import histsim as hs
-    from histsim.analyses import learning
-    from histsim.rules.voting.model_file import rule_to_dict
+    from histsim.analyses import folds
+    from histsim.analyses.learning import Examples
+    from histsim.rules.voting.model_file import rule_to_dict, save_rules
+    from histsim.rules.voting.rule_learner import RuleLearner
 
-    examples = learning.Examples.of(table, target, ignore, circular, wrap)
-    for message in examples.notes:
+    examples = Examples.of(
+        table, target, ignore, circular, wrap, use=use, group=group, time_format=time_format
+    )
+    for message in examples.notes + examples.doubts():
         note(message)
-    X, y = examples.X, examples.y
-    model = hs.RuleClassifier(max_conditions, circular=examples.periods)
-    scores = learning.scores(learning.held_out(model, X, y))
-    model.fit(X, y)
+    learner = RuleLearner(max_conditions, circular=examples.periods, ignore_identifiers=False)
+    with _stopping_at_once():
+        predictions = folds.held_out(learner, examples.X, examples.y, groups=examples.groups)
+        model = examples.fit(learner)
     summary = {
         "target": target,
-        "n_rows": len(y),
+        "n_rows": len(examples.y),
         "n_rows_left_out": examples.n_left_out,
-        "identifier_columns": [model.columns_.names[j] for j in model.columns_.ignored],
+        "identifier_columns": examples.identifiers,
         "classes": model.classes_.tolist(),
-        "folds": min(learning.FOLDS, len(y)),
-        **scores,
+        "class_rows": examples.y.value_counts().sort_index().to_dict(),
+        "folds": predictions["fold"].nunique(),
+        "group": group,
+        **folds.scores(predictions),
         "n_conditions": model.n_conditions_,
         "baseline": rule_to_dict(model.baseline_),
         "rules": [rule_to_dict(rule) for rule in model.rules_],
     }
     if save:
-        hs.save_rules(model, save)
+        save_rules(model, save)
     if plot:
-        hs.plots.save(hs.plots.rule_weights(model), plot)
+        from histsim import plots
+
+        plots.save(plots.rule_weights(model), plot)
     if style == "json":
         click.echo(json.dumps(summary, indent=2))
     else:
         _print_summary(summary)
 
 
+@contextmanager
+def _stopping_at_once() -> Iterator[None]:
+    """Let Ctrl-C end the process, since Python would wait for kernels and threads to return."""
+    usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    ours = usual and threading.current_thread() is threading.main_thread()
+    if ours:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        if ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 def _print_summary(summary: dict[str, Any]) -> None:
+    from histsim.analyses.predicting import count
+
     say(
-        f"{_count(len(summary['rules']), 'rule')} with "
-        f"{_count(summary['n_conditions'], 'condition')} for {summary['target']}, "
-        f"from {_count(summary['n_rows'], 'row')}."
+        f"{count(len(summary['rules']), 'rule')} with "
+        f"{count(summary['n_conditions'], 'condition')} for {summary['target']}, "
+        f"from {count(summary['n_rows'], 'row')}."
     )
     if left_out := summary["n_rows_left_out"]:
-        say(f"Left out: {_count(left_out, 'row')} with no {summary['target']}.")
-    if identifiers := summary["identifier_columns"]:
-        say(f"Left out as identifiers: {', '.join(identifiers)}.")
+        say(f"Left out: {count(left_out, 'row')} with no {summary['target']}.")
     say("Add up the points of the lines that hold for a row; the class with the most wins.")
     say()
     for rule in [summary["baseline"], *summary["rules"]]:
         say(f"  {rule['text']}")
     say()
-    say(f"Accuracy on held-out rows ({summary['folds']}-fold cross-validation):")
+    by_group = f", by {summary['group']}" if summary["group"] else ""
+    say(f"Accuracy on held-out rows ({summary['folds']}-fold cross-validation{by_group}):")
     balanced = f"{summary['balanced_accuracy']:.1%} as a mean over the classes"
     say(f"  rules           {summary['accuracy']:6.1%}  ({balanced})")
     say(f"  majority class  {summary['majority_accuracy']:6.1%}")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    say("Recall, the share of each class's rows that were given that class:")
+    width = max(len(str(label)) for label in summary["recall"])
+    for label, recall in summary["recall"].items():
+        say(
+            f"  {label!s:{max(width, 14)}}  {recall:6.1%}  of {count(summary['class_rows'][label])}"
+        )
+    if summary["auc"] is not None:
+        say(f"AUC {summary['auc']:.3f}: how well the rules rank rows (0.5 by chance, 1 at best).")
+        missed = min(summary["recall"], key=summary["recall"].get)
+        if summary["recall"][missed] < 0.5 and summary["rules"]:
+            say(
+                f"Most rows of class {missed} are missed. To list the likeliest, pass --save, and "
+                f"then --top 100 {shlex.quote(str(missed))} to histsim predict."
+            )
 
 
 @click.command()
 @click.argument("model_file", metavar="MODEL.json", type=_FILE)
 @click.argument("file", type=_FILE)
 @click.option("--keep", multiple=True, metavar="COL", help="A column to copy, such as an id.")
+@click.option("--probabilities", is_flag=True, help="Add a column p_CLASS for each class.")
+@click.option(
+    "--top",
+    type=(click.IntRange(1), str),
+    metavar="N CLASS",
+    help="Only the N rows likeliest to have that class, the likeliest first.",
+)
 @click.option("--explain", is_flag=True, help="Add the rules that hold for each row.")
 @_wrap_option
 @reader_options
 def predict(
-    model_file: str, file: str, keep: tuple[str, ...], explain: bool, wrap: bool, **reading: Any
+    model_file: str,
+    file: str,
+    keep: tuple[str, ...],
+    probabilities: bool,
+    top: tuple[int, str] | None,
+    explain: bool,
+    wrap: bool,
+    **reading: Any,
 ) -> None:
     """Apply saved rules to FILE, and print each row's class and its probability as CSV."""
     import pandas as pd
 
-    import histsim as hs
-    from histsim.analyses import learning
+    from histsim.analyses import predicting
+    from histsim.files.header import listing
+    from histsim.rules.voting.model_file import load_into
+    from histsim.rules.voting.voting_rules import VotingRules
 
-    model = hs.load_rules(model_file)
-    columns, tested = model.columns_, learning.columns_in_use(model)
-    categories = {
-        name: known
-        for name, known in zip(columns.names, columns.categories, strict=True)
-        if known is not None and name in tested
-    }
-    needed = list(dict.fromkeys([*tested, *keep]))
-    reading["text"] += (*categories, *(name for name in keep if name not in tested))
-    table = read(file, needed, only=bool(needed), **reading)
-    X, notes = learning.on_circles(table[tested], model.periods_, wrap)
+    load_into(model := VotingRules(), model_file)
+    classes = list(map(str, model.classes_))
+    if top and top[1] not in classes:
+        raise ValueError(f"--top names {top[1]!r}, but the classes are {listing(classes)}.")
+    X, kept, notes = predicting.read_for(model, file, keep, wrap, **reading)
+    result = predicting.predictions(model, X, probabilities or bool(top), explain)
+    if top:
+        result, ties = predicting.likeliest(result, *top)
+        kept, notes = (
+            kept.loc[result.index] if keep else result.index.to_frame(name="row"),
+            notes + ties,
+        )
     for message in notes:
         note(message)
-    if gaps := int(X.isna().any(axis=1).sum()):
-        note(f"A tested value is missing in {_count(gaps, 'row')}; it passes only 'or missing'.")
-    for name, known in categories.items():
-        if len(new := table[name][~table[name].isin(known)].dropna()):
-            rows = _count(len(new), "row")
-            note(f"Column {name!r} has new categories in {rows}, such as {new.iloc[0]!r}.")
-
-    X = X.reindex(columns=columns.names)
-    chances = model.predict_proba(X)
-    result = {
-        "prediction": model.classes_[chances.argmax(axis=1)],
-        "probability": chances.max(axis=1).round(4),
-    }
-    if explain:
-        premises = {id(rule): rule.premise for rule in model.rules_}
-        holding = (reasons[1:] for reasons in model.explain(X))
-        result["rules"] = ["; ".join(premises[id(rule)] for rule in held) for held in holding]
-    print_csv(pd.concat([table[list(keep)], pd.DataFrame(result, table.index)], axis=1))
+    print_csv(pd.concat([kept, result], axis=1))

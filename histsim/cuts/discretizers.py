@@ -1,6 +1,5 @@
 """The ways to cut, as scikit-learn transformers."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -8,20 +7,22 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from histsim.columns import UNSEEN, Columns, encode_target, has_names, interval_labels
+from histsim.columns import UNSEEN, Columns, check_row_order, encode_target, interval_labels
 from histsim.cuts.entropy import entropy_cuts
 from histsim.cuts.md import md_cuts
 from histsim.cuts.segmentation import valley_cuts, valleys
 from histsim.cuts.selection import select_cuts, settle_unmatched
+from histsim.time_columns import round_times
 
 ENCODINGS = ("ordinal", "labels")
 
 
 class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """What all four share. Numeric columns are cut; the others keep their categories.
+    """What all four share. Numbers and times are cut; the others keep their categories.
 
     After ``fit``, ``cuts_`` has a sorted array per column (empty if it is not cut) and
-    ``labels_`` the text of each code per column. An interval holds its lower end.
+    ``labels_`` the text of each code per column. An interval holds its lower end, and the
+    cuts of dates and durations are in seconds.
     ``transform`` gives codes as floats, with NaN for missing and -1 for a new category; with
     ``encode="labels"`` it gives the texts, with None for both.
     """
@@ -33,17 +34,20 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """Find the cuts of a table ``X`` whose rows have the classes ``y``."""
         if self.encode not in ENCODINGS:
             raise ValueError(f"encode must be one of {ENCODINGS}, not {self.encode!r}")
-        columns = self._learn_columns(X)
+        check_row_order(X, y if self._supervised else None, "y")
+        columns = Columns.learn(X, getattr(self, "ignore_identifiers", False))
         matrix = columns.encode(X)
         codes = encode_target(y, len(matrix))[1] if self._supervised else np.empty(0)
         numeric = [j for j, known in enumerate(columns.categories) if known is None]
         numbers = matrix if len(numeric) == matrix.shape[1] else matrix[:, numeric]
         found = dict(zip(numeric, self._find_cuts(numbers, codes), strict=True))
+        for j in map(columns.names.index, columns.times):
+            found[j] = np.unique(round_times(found[j], matrix[:, j]))
         columns.describe(self)
         self.cuts_ = [found.get(j, np.empty(0)) for j in range(matrix.shape[1])]
         self.labels_ = [
-            interval_labels(cuts) if known is None else list(known)
-            for cuts, known in zip(self.cuts_, columns.categories, strict=True)
+            interval_labels(cuts, columns.times.get(name)) if known is None else list(known)
+            for name, cuts, known in zip(columns.names, self.cuts_, columns.categories, strict=True)
         ]
         return self
 
@@ -66,9 +70,6 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             result[:, j] = codes
         return result
 
-    def _learn_columns(self, X: Any) -> Columns:
-        return Columns.learn(X)
-
     def _find_cuts(self, numbers: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
         raise NotImplementedError
 
@@ -84,7 +85,7 @@ class MDDiscretizer(Discretizer):
     """Few cuts that together separate all rows that can be; see ``histsim.cuts.md.md_cuts``.
 
     Columns compete for the cuts, and row numbers that follow the classes would win them all.
-    So a DataFrame's identifier columns become one interval, unless ``ignore_identifiers=False``.
+    So an identifier becomes one interval, with a warning, unless ``ignore_identifiers=False``.
 
     >>> MDDiscretizer().fit([[1, 1], [1, 2], [3, 1], [3, 2]], ["a", "a", "a", "b"]).labels_
     [['< 2', '>= 2'], ['< 1.5', '>= 1.5']]
@@ -93,13 +94,6 @@ class MDDiscretizer(Discretizer):
     def __init__(self, *, ignore_identifiers: bool = True, encode: str = "ordinal") -> None:
         self.ignore_identifiers = ignore_identifiers
         self.encode = encode
-
-    def _learn_columns(self, X: Any) -> Columns:
-        columns = Columns.learn(X, self.ignore_identifiers and has_names(X))
-        if names := [columns.names[j] for j in columns.ignored]:
-            message = f"taken for identifiers, and not cut: {names}; see ignore_identifiers"
-            warnings.warn(message, stacklevel=3)
-        return columns
 
     def _find_cuts(self, numbers: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
         return md_cuts(numbers, y)

@@ -7,7 +7,8 @@ import pandas as pd
 
 from histsim.checks import check_positive
 from histsim.columns import Columns, check_row_order, encode_target
-from histsim.rules.conditions import Rule
+from histsim.rules.conditions import FLAG, Rule
+from histsim.time_columns import DATE, DURATION
 
 MAX_SCORES = 200_000_000  # training rows x classes
 
@@ -74,11 +75,18 @@ class RuleModel:
                 j = int(column)
             else:
                 raise ValueError(f"circular names {column!r}, which is not a column of X")
-            if self.columns_.categories[j] is not None:
-                raise ValueError(f"column {names[j]!r} holds text, so it cannot be circular")
+            if self.columns_.categories[j] is not None or names[j] in self.columns_.times:
+                raise ValueError(f"column {names[j]!r} holds text or times; a circle needs numbers")
             period = getattr(scale, "period", scale)  # a number, or a Circular scale
             check_positive(period, "period")
             self.periods_[names[j]] = float(period)
+
+    def _form(self, name: str, values: np.ndarray) -> str | None:
+        """How the intervals of a column with these training values are put into words."""
+        if written := self.columns_.times.get(name):
+            return DURATION if written == DURATION else DATE
+        zero_or_one = ((values == 0) | (values == 1) | np.isnan(values)).all()
+        return FLAG if zero_or_one and not self.periods_[name] else None
 
     def _read(self, X: Any) -> np.ndarray:
         self._check_fitted()

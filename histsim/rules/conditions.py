@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from histsim.columns import Columns, format_number, interval_label
+from histsim.column_types import format_number
+from histsim.columns import Columns, interval_label
+
+FLAG = "flag"  # the form of a column that held only 0 and 1 in training
 
 _SHOWN_WEIGHTS = 6
 
@@ -14,12 +17,15 @@ _SHOWN_WEIGHTS = 6
 class Interval:
     """``low <= value < high``. With a ``period`` it is an arc, which crosses zero if low > high.
 
-    A missing value passes only if ``missing`` is set.
+    A missing value passes only if ``missing`` is set. ``form`` changes only the wording: it is
+    "flag" for a column of 0 and 1, or "date" or "duration", whose ends are in seconds.
 
     >>> print(Interval("hour", 22, 4, period=24))
     hour in [22, 4)
     >>> print(Interval("age", high=30, missing=True))
     (age < 30 or missing)
+    >>> print(Interval("sex", high=1, form=FLAG))
+    sex is 0
     """
 
     column: str
@@ -27,6 +33,7 @@ class Interval:
     high: float = np.inf
     missing: bool = False
     period: float | None = None
+    form: str | None = None
 
     def holds(self, values: np.ndarray, categories: Any = None) -> np.ndarray:
         """Which values of the encoded column pass."""
@@ -38,8 +45,13 @@ class Interval:
     def __str__(self) -> str:
         if self.low == self.high:
             return f"{self.column} is missing"
-        label = interval_label(self.low, self.high).replace("[", "in [")
-        return _or_missing(f"{self.column} {label.replace('any', 'is known')}", self.missing)
+        if self.form == FLAG:
+            passing = [digit for digit in "01" if self.low <= int(digit) < self.high]
+            label = f"is {passing[0]}" if len(passing) == 1 else interval_label(self.low, self.high)
+        else:
+            label = interval_label(self.low, self.high, self.form)
+        label = label.replace("[", "in [").replace("any", "is known")
+        return _or_missing(f"{self.column} {label}", self.missing)
 
 
 @dataclass(frozen=True)

@@ -109,6 +109,14 @@ def test_an_identifier_takes_no_cuts(make):
     assert cuts(hs.MDDiscretizer(ignore_identifiers=False), table, y)[-1] == [99.5]
 
 
+@pytest.mark.parametrize("make", [hs.MDDiscretizer, hs.EntropyDiscretizer])
+def test_dates_are_cut_and_labelled_as_dates(make):
+    days = pd.DataFrame({"day": pd.date_range("2023-08-02", periods=60)})
+    fitted = make(encode="labels").fit(days, np.arange(60) >= 30)
+    later = pd.DataFrame({"day": ["2023-08-31 23:59", "2023-09-01", None]})
+    assert fitted.transform(later).ravel().tolist() == ["< 2023-09-01", ">= 2023-09-01", None]
+
+
 def test_selected_cuts_are_md_cuts():
     selected = cuts(hs.CutSelectionDiscretizer(rule="printed"), X, y)
     md = cuts(hs.MDDiscretizer(), X, y)

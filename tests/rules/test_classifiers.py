@@ -74,8 +74,55 @@ def test_extreme_neighbours_are_told_apart(kind, pair):
 
 @pytest.mark.parametrize("identifier", [np.arange(150), [f"row {i}" for i in range(150)]])
 def test_an_identifier_does_not_become_the_model(kind, identifier):
-    model = kind().fit(IRIS.assign(serial=identifier), SPECIES)
+    with pytest.warns(UserWarning, match="left out as identifiers: .'who'"):
+        model = kind().fit(IRIS.assign(who=identifier), SPECIES)
     assert str(model) == str(kind().fit(IRIS, SPECIES))
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_identifier_is_used_on_request(kind):
+    X = pd.DataFrame({"id": range(60), "other": [0, 1, 2] * 20})
+    assert kind(ignore_identifiers=False).fit(X, X["id"] < 30).score(X, X["id"] < 30) == 1
+
+
+DAYS = pd.date_range("2023-08-02", periods=60)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("values", "cuts"),
+    [
+        (np.arange(1921, 1981), ["1951", "1950.5"]),
+        (1_700_000_000 + 3600 * np.arange(60), ["1700106200"]),
+        (DAYS, ["2023-09-01"]),
+        (DAYS.tz_localize("Asia/Tokyo"), ["2023-09-01"]),
+        (DAYS.date, ["2023-09-01"]),
+        (DAYS.strftime("%d.%m.%Y"), ["2023-09-01"]),
+        (pd.date_range("2023-08-31 05:07", periods=60, freq="10min"), ["2023-08-31 10:00"]),
+        (pd.to_timedelta(np.arange(60), "h"), ["1 day 06:00"]),
+        ([f"{i // 4}:{i % 4 * 15:02}" for i in range(2, 62)], ["08:00"]),
+    ],
+)
+def test_an_ordered_column_takes_one_cut_in_its_own_terms(kind, values, cuts):
+    X, y = pd.DataFrame({"when": values, "other": [0, 1, 2] * 20}), np.arange(60) >= 30
+    model = kind().fit(X, y)
+    assert model.score(X, y) == 1
+    assert {rule.premise for rule in model.rules_} <= {
+        f"when {sign} {cut}" for sign in ("<", ">=") for cut in cuts
+    }
+
+
+def test_a_column_of_zeros_and_ones_reads_as_such(kind):
+    X = pd.DataFrame({"sex": [0, 1, 1, 1] * 20})
+    assert "if sex is 0 then" in str(kind().fit(X, X["sex"]))
+
+
+def test_a_series_in_another_order_is_refused(kind):
+    backwards = SPECIES[::-1]
+    with pytest.raises(ValueError, match=r"y\.loc\[X\.index\]"):
+        kind().fit(IRIS, backwards)
+    with pytest.raises(ValueError, match="same order"):
+        kind().fit(IRIS, backwards.loc[IRIS.index]).score(IRIS, backwards)
 
 
 def test_columns_are_matched_by_name(kind):

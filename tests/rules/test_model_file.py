@@ -62,7 +62,7 @@ def test_line_ends_and_a_byte_order_mark_do_no_harm(path):
         (b"\x80\x04\x95", "not JSON"),
         (b"[" * 100_000, "not JSON"),
         (b"[1]", "other JSON"),
-        (SAVED.read_bytes().replace(b'"version": 1', b'"version": 2'), "version 2.*newer"),
+        (SAVED.read_bytes().replace(b'"version": 1', b'"version": 3'), "version 3.*newer"),
         (SAVED.read_bytes().replace(b"22.0", b"23.0"), "checksum"),
     ],
     ids=["empty", "pickle", "nested", "other", "newer", "edited"],
@@ -99,10 +99,23 @@ def places(node):
             yield from places(node[key])
 
 
+@pytest.fixture(scope="module")
+def of_today(path):
+    X = pd.DataFrame({"age": pd.date_range("2024-01-01", periods=80), "site": [0, 1] * 40})
+    hs.save_rules(hs.RuleClassifier().fit(X, (X.index >= 40) & (X["site"] == 1)), path)
+    return path.read_bytes()
+
+
+def test_dates_flags_and_shares_come_back(of_today, path):
+    path.write_bytes(of_today)
+    (rule,) = hs.load_rules(path).rules_
+    assert (rule.premise, rule.share) == ("age >= 2024-02-10 and site is 1", 1)
+
+
 @settings(max_examples=400)
-@given(st.data(), json_values)
-def test_any_content_under_a_right_checksum_is_refused_or_works(path, data, value):
-    stored = json.loads(SAVED.read_bytes())
+@given(st.data(), json_values, st.booleans())
+def test_any_content_under_a_right_checksum_is_refused_or_works(path, of_today, data, value, old):
+    stored = json.loads(SAVED.read_bytes() if old else of_today)
     every = list(places(stored["model"]))
     node, key = every[data.draw(st.integers(0, len(every) - 1))]
     node[key] = value

@@ -66,7 +66,7 @@ def test_an_arc_crosses_zero_and_saves_conditions():
     X = pd.DataFrame({"hour": rng.integers(24, size=2000), "lit": rng.integers(2, size=2000)})
     y = ~X["hour"].between(4, 21) & (X["lit"] == 0)
     model = hs.RuleClassifier(circular={"hour": hs.Circular(24)}).fit(X, y)
-    assert [rule.premise for rule in model.rules_] == ["hour in [22, 4) and lit < 1"]
+    assert [rule.premise for rule in model.rules_] == ["hour in [22, 4) and lit is 0"]
     late = pd.DataFrame({"hour": [-1, 24, 27.9, 28], "lit": 0})
     assert model.predict(late).tolist() == [True, True, True, False]
     assert hs.RuleClassifier().fit(X, y).n_conditions_ > 2

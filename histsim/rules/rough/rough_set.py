@@ -1,20 +1,21 @@
 """The cuts paper's pipeline as a classifier: discretize, reduce, and keep a rule per row."""
 
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
 
 from histsim.checks import check_count
-from histsim.columns import UNSEEN
 from histsim.cuts.discretizers import MDDiscretizer
 from histsim.rules.base import RuleModel
-from histsim.rules.bins import CategoryBins, NumberBins
-from histsim.rules.conditions import Rule, wrapped
+from histsim.rules.bins import CIRCULAR, NOMINAL, ORDINAL
+from histsim.rules.conditions import Categories, Condition, Interval, Rule, wrapped
 from histsim.rules.estimator import Estimator
 from histsim.rules.rough.reducts import reduct
 from histsim.rules.rough.rule_table import UNMATCHED, RuleTable
 from histsim.rules.rough.similar import MISSING, N_SIMILAR, similar_votes
+from histsim.time_columns import round_times
 
 
 class RoughSetClassifier(RuleModel, Estimator):
@@ -74,16 +75,14 @@ class RoughSetClassifier(RuleModel, Estimator):
         """Learn the cuts, the reduct and the rules from a table X and its classes y."""
         check_count(self.n_similar, "n_similar")
         matrix, y = self._read_training(X, y)
-        names, categories = self.columns_.names, self.columns_.categories
+        names = self.columns_.names
         cuts = self._find_cuts(matrix, y)
-        self._bins = [
-            NumberBins(names[j], cuts.get(j, np.empty(0)), self.periods_[names[j]])
-            if known is None
-            else CategoryBins(names[j], known, np.arange(len(known)))
-            for j, known in enumerate(categories)
-        ]
+        for j in map(names.index, self.columns_.times):
+            cuts[j] = np.unique(round_times(cuts.get(j, []), matrix[:, j]))
+        self._cuts = [cuts.get(j, np.empty(0)) for j in range(len(names))]
         codes = self._codes(matrix, range(len(names)))
         self.reduct_ = reduct(codes, y, self.tolerance)
+        self._forms = {j: self._form(names[j], matrix[:, j]) for j in self.reduct_}
         self.table_ = RuleTable.induce(codes[:, self.reduct_], y)
         self.n_rules_ = len(self.table_)
         self.n_conditions_ = self.table_.conditions.size
@@ -92,11 +91,7 @@ class RoughSetClassifier(RuleModel, Estimator):
     @property
     def rules_(self) -> list[Rule]:
         """Put into words on request, since there may be about as many rules as rows."""
-        tests = []
-        for j, codes in zip(self.reduct_, self.table_.conditions.T, strict=True):
-            bins = self._bins[j]
-            accepts = np.append(np.arange(bins.size), [MISSING, UNSEEN])
-            tests.append({code: bins.condition(accepts == code) for code in set(codes.tolist())})
+        tests = [self._conditions(j) for j in self.reduct_]
         labels = self.classes_.tolist()
         rules = [
             Rule(
@@ -123,7 +118,7 @@ class RoughSetClassifier(RuleModel, Estimator):
         if self.abstain:
             supports[unmatched] = np.nan
         elif unmatched.any():
-            scales = np.array([(self._bins[j].kind, self._bins[j].size) for j in self.reduct_])
+            scales = np.array([self._scale(j) for j in self.reduct_])
             supports[unmatched] = similar_votes(
                 self.table_, codes[unmatched], scales, int(self.n_similar)
             )
@@ -138,6 +133,28 @@ class RoughSetClassifier(RuleModel, Estimator):
     def _all_rules(self) -> list[Rule]:
         return self.rules_
 
+    def _conditions(self, j: int) -> dict[int, Condition]:
+        """What each code of a column stands for."""
+        name, categories = self.columns_.names[j], self.columns_.categories[j]
+        if categories is not None:
+            named = {code: Categories(name, (each,)) for code, each in enumerate(categories)}
+            return {MISSING: Categories(name, (), missing=True), **named}
+        period = self.periods_[name] if len(self._cuts[j]) else None
+        first, last = (0.0, period) if period else (-np.inf, np.inf)
+        intervals = (
+            Interval(name, low, high, period=period, form=self._forms[j])
+            for low, high in pairwise([first, *self._cuts[j].tolist(), last])
+        )
+        return {MISSING: Interval(name, 0.0, 0.0, missing=True), **dict(enumerate(intervals))}
+
+    def _scale(self, j: int) -> tuple[int, int]:
+        """A column's kind, and its number of codes."""
+        if (categories := self.columns_.categories[j]) is not None:
+            return NOMINAL, len(categories)
+        return CIRCULAR if self.periods_[self.columns_.names[j]] else ORDINAL, len(
+            self._cuts[j]
+        ) + 1
+
     def _find_cuts(self, matrix: np.ndarray, y: np.ndarray) -> dict[int, np.ndarray]:
         periods = list(self.periods_.values())
         numeric = [
@@ -148,6 +165,8 @@ class RoughSetClassifier(RuleModel, Estimator):
         if not numeric:
             return {}
         discretizer = MDDiscretizer() if self.discretizer is None else clone(self.discretizer)
+        if hasattr(discretizer, "ignore_identifiers"):
+            discretizer.ignore_identifiers = False  # this classifier has settled that
         discretizer.fit(np.array([wrapped(matrix[:, j], periods[j]) for j in numeric]).T, y)
         if hasattr(discretizer, "cuts_"):
             return dict(zip(numeric, map(np.asarray, discretizer.cuts_), strict=True))
@@ -159,7 +178,9 @@ class RoughSetClassifier(RuleModel, Estimator):
         """Interval and category numbers. A new category gets a number that no rule holds."""
         codes = np.empty((len(matrix), len(columns)), np.int32, order="F")
         for place, j in enumerate(columns):
-            values, bins = matrix[:, j], self._bins[j]
-            known = bins.encode(values) if isinstance(bins, NumberBins) else values
+            values = known = matrix[:, j]
+            if self.columns_.categories[j] is None:
+                period = self.periods_[self.columns_.names[j]]
+                known = self._cuts[j].searchsorted(wrapped(values, period), side="right")
             codes[:, place] = np.where(np.isnan(values), MISSING, known)
         return codes

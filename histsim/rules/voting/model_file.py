@@ -3,34 +3,44 @@
 import json
 import os
 import sys
+from collections.abc import Mapping
 from dataclasses import asdict
 from hashlib import sha256
+from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
 from histsim.atomic import write_atomically
 from histsim.columns import MAX_CLASSES, Columns
-from histsim.rules.conditions import Categories, Condition, Interval, Rule
-from histsim.rules.voting.classifier import RuleClassifier
+from histsim.rules.conditions import FLAG, Categories, Condition, Interval, Rule
+from histsim.rules.voting.voting_rules import Source, VotingRules
+from histsim.time_columns import DATE, DURATION
 
-FORMAT, VERSION = "histsim-rules", 1
+if TYPE_CHECKING:
+    from histsim.rules.voting.classifier import RuleClassifier
+
+FORMAT, VERSION = "histsim-rules", 2  # version 1 lacks the shares, the times and the source
 MAX_MODEL_BYTES = 100_000_000
+_MOST_SECONDS = 1e12  # 30,000 years; a later date could not be printed
 
 
-def save_rules(model: RuleClassifier, path: str | os.PathLike[str]) -> None:
+def save_rules(model: VotingRules, path: str | os.PathLike[str]) -> None:
     """Write a fitted model in one step, so that an interruption leaves an earlier file whole."""
-    if not isinstance(model, RuleClassifier):
+    if not isinstance(model, VotingRules):
         raise ValueError(f"only a RuleClassifier can be saved, not a {type(model).__name__}")
-    check_is_fitted(model)
+    model._check_fitted()
     if not _is_class_list(classes := model.classes_.tolist()):
         raise ValueError("only classes that are text, whole numbers or booleans can be saved")
     circular = {name: period for name, period in model.periods_.items() if period}
+    parameters = {name: getattr(model, name) for name in signature(type(model)).parameters}
+    if isinstance(weights := parameters.get("class_weight"), Mapping):
+        parameters["class_weight"] = [weights.get(label, 1) for label in classes]
     content = {
-        "parameters": model.get_params() | {"circular": circular or None},
-        "columns": model.columns_.to_dict(),
+        "parameters": parameters | {"circular": circular or None},
+        "columns": asdict(model.columns_),
+        "source": model.source_._asdict(),
         "classes": classes,
         "rules": [rule_to_dict(rule) for rule in [model.baseline_, *model.rules_]],
     }
@@ -42,8 +52,16 @@ def save_rules(model: RuleClassifier, path: str | os.PathLike[str]) -> None:
     write_atomically(path, text)
 
 
-def load_rules(path: str | os.PathLike[str]) -> RuleClassifier:
+def load_rules(path: str | os.PathLike[str]) -> "RuleClassifier":
     """Read what ``save_rules`` wrote. Any other file, or one changed since, is a ``ValueError``."""
+    from histsim.rules.voting.classifier import RuleClassifier
+
+    load_into(model := RuleClassifier(), path)
+    return model
+
+
+def load_into(model: VotingRules, path: str | os.PathLike[str]) -> None:
+    """Give a new model the saved rules, and those of the saved parameters that it has."""
     with Path(path).open("rb") as file:
         data = file.read(MAX_MODEL_BYTES + 1)
     try:
@@ -51,13 +69,13 @@ def load_rules(path: str | os.PathLike[str]) -> RuleClassifier:
         stored = json.loads(data)
         _require(isinstance(stored, dict) and stored.get("format") == FORMAT, "it is other JSON")
         _require(
-            stored.get("version") == VERSION,
+            stored.get("version") in range(1, VERSION + 1),
             f"its format is version {stored.get('version')!r:.20}, and this histsim reads "
-            f"version {VERSION}; a newer histsim may open it",
+            f"up to version {VERSION}; a newer histsim may open it",
         )
         intact = stored.get("sha256") == _digest(stored.get("model"))
         _require(intact, "it is damaged or was edited: its checksum does not match")
-        return _model(stored["model"])
+        return _restore(model, stored["model"])
     except (json.JSONDecodeError, UnicodeError, RecursionError):
         problem = "it is damaged, or is not JSON"
     except (ValueError, OverflowError) as error:
@@ -86,34 +104,35 @@ def _digest(content: Any) -> str:
     return sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def _model(stored: Any) -> RuleClassifier:
+def _restore(model: VotingRules, stored: Any) -> None:
     match stored:
         case {
-            "parameters": dict(parameters),
+            "parameters": {"circular": None | dict() as circular, **parameters},
             "columns": columns,
             "classes": list(classes),
             "rules": [baseline, *rules],
-        } if _is_class_list(classes):
-            model = RuleClassifier().set_params(**_known(parameters))
+        } if _is_class_list(classes) and all(map(_is_number, (circular or {}).values())):
+            if isinstance(weights := parameters.get("class_weight"), list):
+                parameters["class_weight"] = dict(zip(classes, weights, strict=False))
+            vars(model).update({str(k): v for k, v in parameters.items() if k in vars(model)})
+            model.circular = circular
             Columns.from_dict(columns).describe(model)
             model._learn_periods()
             model.classes_ = np.array(classes, object if isinstance(classes[0], str) else None)
             model.baseline_, *model.rules_ = (_rule(rule, model) for rule in [baseline, *rules])
-            return model
-    raise ValueError("its parameters, classes or rules are damaged")
+            model.source_ = _source(stored["source"]) if "source" in stored else Source()
+        case _:
+            raise ValueError("its parameters, classes or rules are damaged")
 
 
-def _known(parameters: dict[str, Any]) -> dict[str, Any]:
-    _require(parameters.keys() <= RuleClassifier().get_params().keys(), "a parameter is unknown")
-    circular = parameters.get("circular") or {}
-    _require(
-        isinstance(circular, dict) and all(map(_is_number, circular.values())),
-        "a period is damaged",
-    )
-    return parameters
+def _source(stored: Any) -> Source:
+    match stored:
+        case {"text": list(text), "wrap": bool(wrap), "width": int(n), "target_position": int(k)}:
+            return Source(text, wrap, n, k)
+    raise ValueError("the description of its training file is damaged")
 
 
-def _rule(stored: Any, model: RuleClassifier) -> Rule:
+def _rule(stored: Any, model: VotingRules) -> Rule:
     match stored:
         case {
             "conditions": list(conditions),
@@ -127,10 +146,12 @@ def _rule(stored: Any, model: RuleClassifier) -> Rule:
     raise ValueError("a rule is damaged")
 
 
-def _condition(stored: Any, model: RuleClassifier) -> Condition:
+def _condition(stored: Any, model: VotingRules) -> Condition:
     match stored:
         case {"column": str(name), "missing": bool(missing), **rest} if name in model.periods_:
             known = model.columns_.categories[model.columns_.names.index(name)]
+            form: Any = rest.get("form")
+            limit = _MOST_SECONDS if form else sys.float_info.max
             match rest:
                 case {"values": list(values), "negated": bool(negated)} if known and all(
                     value in known for value in values
@@ -139,10 +160,11 @@ def _condition(stored: Any, model: RuleClassifier) -> Condition:
                 case {"low": low, "high": high, "period": period} if (
                     known is None
                     and period in (None, model.periods_[name])
-                    and all(end is None or _is_number(end) for end in (low, high))
+                    and form in (None, FLAG, DATE, DURATION)
+                    and all(end is None or _is_number(end, limit) for end in (low, high))
                 ):
                     ends: Any = -np.inf if low is None else low, np.inf if high is None else high
-                    return Interval(name, float(ends[0]), float(ends[1]), missing, period)
+                    return Interval(name, float(ends[0]), float(ends[1]), missing, period, form)
     raise ValueError("a condition is damaged")
 
 

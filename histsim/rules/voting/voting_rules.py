@@ -2,12 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from histsim.rules.base import RuleModel
-from histsim.rules.conditions import Condition, Rule
+from histsim.rules.conditions import Condition, Interval, Rule
+from histsim.time_columns import round_times
+
+
+class Source(NamedTuple):
+    """How a model's training file was read, beyond what its ``Columns`` record."""
+
+    text: Sequence[str] = ()  # the columns kept as written, in which NA is a name
+    wrap: bool = False
+    width: int = 0  # the number of columns if the file had no header, else 0
+    target_position: int = 0  # among them, counted from 1
 
 
 class VotingRules(RuleModel):
@@ -15,6 +25,7 @@ class VotingRules(RuleModel):
 
     baseline_: Rule
     rules_: list[Rule]
+    source_ = Source()
 
     @property
     def n_conditions_(self) -> int:
@@ -54,14 +65,29 @@ class VotingRules(RuleModel):
         rules = []
         for conditions, weights in found:
             tests = sorted(conditions, key=lambda test: self.columns_.names.index(test.column))
-            rule = Rule(tuple(tests), self._by_class(weights), support=0)
+            rule = Rule(
+                tuple(self._worded(test, matrix) for test in tests),
+                self._by_class(weights),
+                support=0,
+            )
             rows = np.flatnonzero(rule.holds(matrix, self.columns_))
             counts = None if sample_weight is None else sample_weight[rows]
             totals = np.bincount(y[rows], counts, minlength=len(weights))
             share = totals[list(rule.weights).index(rule.label)] / (totals.sum() or 1)
             rules.append(replace(rule, support=len(rows), share=float(share)))
+        vars(self).pop("source_", None)
         self.baseline_, *self.rules_ = rules
         self.rules_.sort(key=lambda r: -r.weight * (r.support * (len(y) - r.support)) ** 0.5)
+
+    def _worded(self, test: Condition, matrix: np.ndarray) -> Condition:
+        """The same test of the training rows, in the terms of its column."""
+        if not isinstance(test, Interval) or test.low == test.high:
+            return test
+        values = matrix[:, self.columns_.names.index(test.column)]
+        if test.column in self.columns_.times:
+            low, high = round_times([test.low, test.high], values).tolist()
+            test = replace(test, low=low, high=high)
+        return replace(test, form=self._form(test.column, values))
 
     def _by_class(self, weights: np.ndarray) -> dict[Any, float]:
         """Only differences between classes count, so the middle weight is shifted to zero."""
