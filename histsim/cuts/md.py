@@ -2,7 +2,8 @@
 
 Three words recur. A *region* is a set of rows that no candidate separates; one row stands for
 it, with a weight. A *block* is a set of regions that no cut chosen so far separates. A *cell*
-is the part of a block that has one label.
+is the part of a block that has one label. The pairs still to be separated are thus those that
+share a block but not a cell. ``histsim.definitions.md_cuts`` is the same algorithm, stated plainly.
 """
 
 import numpy as np
@@ -13,8 +14,11 @@ from histsim.cuts.candidates import boundaries, labelled_table, midpoints, sort_
 from histsim.jit import kernel
 
 _MISSING = np.iinfo(np.int32).max  # as a rank, it sorts last
-_READ_AHEAD = 1024  # rows
+_BATCH = 1024  # rows
 _WORTH_DROPPING = 0.1  # the share of weightless rows that pays for a pass to remove them
+
+# Each row's block, cell and weight; then the total weight of each block and of each cell.
+_State = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 def md_cuts(X: ArrayLike, y: ArrayLike) -> list[np.ndarray]:
@@ -65,7 +69,11 @@ def label_by_class_sets(y: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, n
 
 
 def _sort_columns(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Per column, the rows in order, and each one's rank: the position of the next candidate."""
+    """For each column, its rows in rising order, and their ranks.
+
+    A row's rank is the number of rows below the next candidate cut above it. So two rows have
+    the same rank just when no candidate lies between them.
+    """
     rows = np.empty(X.shape[::-1], np.uint32)
     ranks = np.full(rows.shape, _MISSING, np.int32)
     for column, values in enumerate(X.T):
@@ -94,26 +102,24 @@ def _regions(rows: np.ndarray, ranks: np.ndarray, y: np.ndarray) -> tuple[np.nda
 def _choose(
     rows: np.ndarray, ranks: np.ndarray, labels: np.ndarray, weight: np.ndarray
 ) -> list[list[int]]:
-    """The positions of each column's cuts. Uses up its arguments."""
+    """Each column's cuts, as the numbers of rows below them. The arguments are overwritten."""
     block, n_blocks = np.zeros(len(labels), np.uint32), 1
     cell, n_cells = labels.astype(np.uint32), int(labels.max()) + 1
-    n_columns, active = rows.shape
+    active = rows.shape[1]  # only so many rows at the start of each column's order still matter
+    bests = np.full(len(rows), np.iinfo(np.int64).max)  # no column's score exceeds its entry
     chosen: list[list[int]] = [[] for _ in rows]
     while True:
         block_sizes, cell_sizes = np.zeros(n_blocks, np.int32), np.zeros(n_cells, np.int32)
         state = block, cell, weight, block_sizes, cell_sizes
-        if _retire_pure_blocks(rows[0, :active], *state) > _WORTH_DROPPING * active:
+        if _retire_pure_blocks(rows[0, :active], state) > _WORTH_DROPPING * active:
             active = _drop_weightless(rows, ranks, active, weight)
-        sweeps = [_sweep(rows[j, :active], ranks[j, :active], *state) for j in range(n_columns)]
-        bests = [best for best, _, _ in sweeps]
-        if not any(bests):
+        column, scores, positions = _best_column(rows, ranks, active, state, bests)
+        if not bests[column]:
             return chosen
-        # Scores never rise, and a cut leaves those of its column's other stretches alone. So
-        # every stretch whose best beats all other columns would be cut before any of those is.
-        column = bests.index(max(bests))
-        to_reach = max(max(bests[:column], default=0) + 1, max(bests[column + 1 :], default=0))
-        _, scores, positions = sweeps[column]
-        positions = positions[scores >= to_reach]
+        # A cut leaves the scores in its column's other stretches alone. So each stretch whose best
+        # beats all other columns would be cut before any of them, and can be cut in this step.
+        earlier, later = bests[:column].max(initial=0), bests[column + 1 :].max(initial=0)
+        positions = positions[(scores > earlier) & (scores >= later)]
         chosen[column] += positions.tolist()
         sides = np.append(positions, _MISSING - 1).searchsorted(ranks[column, :active])
         in_order = rows[column, :active], sides.astype(np.int32)
@@ -135,15 +141,12 @@ def _split(group: np.ndarray, n_groups: int, rows: np.ndarray, sorted_keys: np.n
 
 
 @kernel()
-def _retire_pure_blocks(
-    rows: np.ndarray,
-    block: np.ndarray,
-    cell: np.ndarray,
-    weight: np.ndarray,
-    block_sizes: np.ndarray,
-    cell_sizes: np.ndarray,
-) -> int:
-    """Fill in the sizes, take the weight from blocks with one label, and count weightless rows."""
+def _retire_pure_blocks(rows: np.ndarray, state: _State) -> int:
+    """Add up the blocks' and cells' weights, and return how many rows have become useless.
+
+    A block with one label has no pair left to separate, so its rows get the weight 0.
+    """
+    block, cell, weight, block_sizes, cell_sizes = state
     for row in rows:
         block_sizes[block[row]] += weight[row]
         cell_sizes[cell[row]] += weight[row]
@@ -168,44 +171,65 @@ def _drop_weightless(rows: np.ndarray, ranks: np.ndarray, active: int, weight: n
 
 
 @kernel()
-def _sweep(
-    rows: np.ndarray,
-    ranks: np.ndarray,
-    block: np.ndarray,
-    cell: np.ndarray,
-    weight: np.ndarray,
-    block_sizes: np.ndarray,
-    cell_sizes: np.ndarray,
+def _best_column(
+    rows: np.ndarray, ranks: np.ndarray, active: int, state: _State, bests: np.ndarray
 ) -> tuple[int, np.ndarray, np.ndarray]:
+    """The column with the best cut, the first on a tie, and what ``_sweep`` found in it.
+
+    ``bests`` holds each column's best score when it was last swept. Scores never rise, so a
+    column needs a new sweep only while its old score is the highest.
+    """
+    swept = np.zeros(len(bests), np.bool_)
+    scores = positions = np.empty(0, np.int64)
+    column = bests.argmax()
+    while not swept[column]:
+        bests[column], new_scores, new_positions = _sweep(
+            rows[column, :active], ranks[column, :active], state
+        )
+        swept[column] = True
+        if np.where(swept, bests, -1).argmax() == column:
+            scores, positions = new_scores, new_positions
+        column = bests.argmax()
+    return column, scores, positions
+
+
+@kernel()
+def _sweep(rows: np.ndarray, ranks: np.ndarray, state: _State) -> tuple[int, np.ndarray, np.ndarray]:
     """A column's best score, and the score and position of the best cut in each stretch.
 
-    A stretch ends where a cut would separate nothing. A lead is the rows above the cut minus
-    those below. A row that passes below gains as many partners as its block's lead exceeds its
-    cell's.
+    The cut rises through the sorted rows, and ``pairs`` counts the pairs that it would separate.
+    A stretch is a run of candidates that ends where that count is back at 0.
     """
-    block_lead, cell_lead = block_sizes.copy(), cell_sizes.copy()
+    block, cell, weight, block_sizes, cell_sizes = state
+    # For each block and each cell: how many more of its rows lie above the cut than below it.
+    block_surplus, cell_surplus = block_sizes.copy(), cell_sizes.copy()
     known = len(rows)
-    while known and ranks[known - 1] == _MISSING:
+    while known and ranks[known - 1] == _MISSING:  # a missing value lies on neither side
         known -= 1
-        block_lead[block[rows[known]]] -= weight[rows[known]]
-        cell_lead[cell[rows[known]]] -= weight[rows[known]]
+        block_surplus[block[rows[known]]] -= weight[rows[known]]
+        cell_surplus[cell[rows[known]]] -= weight[rows[known]]
+    rows, ranks = rows[:known], ranks[:known]
     scores, positions = np.empty(len(block_sizes), np.int64), np.empty(len(block_sizes), np.int64)
     pairs = best = position = top = n_stretches = 0
-    ahead = np.empty((_READ_AHEAD, 3), np.uint32)
-    for i in range(known):
-        slot = i % _READ_AHEAD
-        if slot == 0:  # fetched apart from the sums, the rows' cache misses overlap
-            for k, row in enumerate(rows[i : i + _READ_AHEAD]):
-                ahead[k, 0], ahead[k, 1], ahead[k, 2] = block[row], cell[row], weight[row]
-        b, c, w = ahead[slot, 0], ahead[slot, 1], ahead[slot, 2]
-        pairs += w * np.int64(block_lead[b] - cell_lead[c])
-        block_lead[b] -= 2 * w
-        cell_lead[c] -= 2 * w
-        # A product, since a branch on the candidates would be mispredicted at every third row.
-        score = pairs * (ranks[i] != ranks[min(i + 1, known - 1)])
-        if score > best:
-            best, position = score, ranks[i]
-        if pairs == 0 and best:
-            scores[n_stretches], positions[n_stretches] = best, position
-            top, best, n_stretches = max(top, best), 0, n_stretches + 1
+    fetched = np.empty((_BATCH, 3), np.uint32)
+    for start in range(0, known, _BATCH):
+        batch, batch_ranks = rows[start : start + _BATCH], ranks[start : start + _BATCH + 1]
+        # In a loop of their own, these scattered reads do not have to wait for each other.
+        for i in range(len(batch)):
+            row = batch[i]
+            fetched[i, 0], fetched[i, 1], fetched[i, 2] = block[row], cell[row], weight[row]
+        for i in range(len(batch)):
+            b, c, w = fetched[i, 0], fetched[i, 1], fetched[i, 2]
+            # Moving a row below the cut parts it from the rows above that are in its block but not
+            # in its cell, and rejoins it with such rows below.
+            pairs += w * np.int64(block_surplus[b] - cell_surplus[c])
+            block_surplus[b] -= 2 * w
+            cell_surplus[c] -= 2 * w
+            # Only a candidate scores. An `if` would be slower, since it is so hard to foresee.
+            score = pairs * (batch_ranks[i] != batch_ranks[min(i + 1, len(batch_ranks) - 1)])
+            if score > best:
+                best, position = score, batch_ranks[i]
+            if pairs == 0 and best:
+                scores[n_stretches], positions[n_stretches] = best, position
+                top, best, n_stretches = max(top, best), 0, n_stretches + 1
     return top, scores[:n_stretches], positions[:n_stretches]

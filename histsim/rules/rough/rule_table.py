@@ -23,8 +23,14 @@ def group_rows(codes: Codes) -> NDArray[np.intp]:
         span = int(column.max(initial=0)) - lowest + 1
         if n_keys * span >= 2**63:
             keys, n_keys = np.unique(keys, return_inverse=True)[1], len(codes)
-        keys, n_keys = keys * span + column - lowest, n_keys * span
-    return np.unique(keys, return_inverse=True)[1]
+        keys *= span
+        keys += column
+        keys -= lowest
+        n_keys *= span
+    if n_keys > len(codes):
+        return np.unique(keys, return_inverse=True)[1]
+    occurs = np.bincount(keys) > 0  # with few possible rows, counting them is quicker than sorting
+    return (occurs.cumsum() - 1)[keys]
 
 
 @dataclass(frozen=True)
