@@ -71,14 +71,20 @@ def test_the_columns_that_make_the_class_are_found_among_noise():
     assert hs.reduct(X, X[:, 3] + X[:, 8] > 3) == [3, 8]
 
 
-@pytest.mark.parametrize(
-    "identifier",
-    [np.arange(40), [f"row {i}" for i in range(40)], np.random.default_rng(0).choice(10**9, 40)],
-)
+@pytest.mark.filterwarnings("ignore:.*identifier")
+@pytest.mark.parametrize("identifier", [np.arange(40), [f"row {i}" for i in range(40)]])
 def test_an_identifier_is_not_the_reduct(identifier):
     table = pd.DataFrame({"who": identifier, "a": list("xy") * 20, "b": [0, 0, 1, 1] * 10})
     y = [0, 1, 1, 0] * 9 + [1, 1, 1, 0]  # only the identifier explains the odd row
     assert hs.reduct(table, y) == hs.core(table, y) == [1, 2]
+    assert hs.reduct(table, y, ignore_identifiers=False) == [0]
+    assert len(hs.approximations(table, y, ignore_identifiers=False)[1].lower) == sum(y)
+
+
+def test_a_measurement_that_never_repeats_is_kept():
+    table = pd.DataFrame({"age": [19, 26, 33, 41, 48, 57, 66, 80], "sex": list("fm") * 4})
+    ill = table["age"] > 45
+    assert hs.reduct(table, ill) == hs.core(table, ill) == [0]
 
 
 def test_the_codes_of_categories_do_not_matter():

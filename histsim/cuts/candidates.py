@@ -64,6 +64,7 @@ def midpoints(sorted_values: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """
     below, above = sorted_values[positions - 1], sorted_values[positions]
     middle = below / 2 + above / 2  # the sum could overflow
+    # Print 0.15, not 0.15000000000000002, unless rounding moves the cut by 1/1000 of the gap.
     tidy = np.array([float(f"{cut:.{_DIGITS}g}") for cut in middle])
     middle = np.where(np.abs(tidy - middle) < above / 1000 - below / 1000, tidy, middle)
     return np.where(middle > below, middle, above)

@@ -68,7 +68,11 @@ def _halve(
 def _least_entropy(
     labels: np.ndarray, edges: np.ndarray, whole: np.ndarray, n_log_n: np.ndarray
 ) -> int:
-    """Which inner edge leaves the least entropy. Each row changes one class's terms."""
+    """Which of the inner ``edges`` leaves the least entropy on its two sides.
+
+    A side of n rows, n_k of them in class k, holds n log n - sum(n_k log n_k). Moving a row across
+    the cut changes only its own class's terms, so ``class_terms`` keeps a running sum of changes.
+    """
     start, stop = edges[0], edges[-1]
     below = np.zeros(len(whole), np.int64)
     class_terms, least, best = 0.0, np.inf, 1
@@ -86,7 +90,7 @@ def _least_entropy(
 
 def _fayyad_irani(whole: list[int], below: list[int], above: list[int]) -> bool:
     def length(counts: list[int]) -> float:
-        """(n + k) H: the rows' classes, and the code book."""
+        """(n + k) H: the cost of sending n rows' classes, and the k classes' code words."""
         n = sum(counts)
         return -(n + len(counts)) * sum(count / n * math.log(count / n) for count in counts)
 

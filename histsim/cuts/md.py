@@ -57,7 +57,9 @@ def label_by_class_sets(y: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, n
     labels, n_labels = y[leaders].astype(np.int64), int(y.max()) + 1
     mixed = np.zeros(len(leaders), bool)
     mixed[group[y != labels[group]]] = True
-    labels[mixed] = n_labels  # the empty set, which gains the group's classes one by one
+    # A group with several classes starts from a code for the empty set. Then, class by class, the
+    # groups that hold it get new codes: the same new code if they had the same old one.
+    labels[mixed] = n_labels
     held = pd.unique((group * np.int64(n_labels) + y)[mixed[group]])
     groups, classes = np.divmod(held, n_labels)
     for code in np.unique(classes):
@@ -194,7 +196,9 @@ def _best_column(
 
 
 @kernel()
-def _sweep(rows: np.ndarray, ranks: np.ndarray, state: _State) -> tuple[int, np.ndarray, np.ndarray]:
+def _sweep(
+    rows: np.ndarray, ranks: np.ndarray, state: _State
+) -> tuple[int, np.ndarray, np.ndarray]:
     """A column's best score, and the score and position of the best cut in each stretch.
 
     The cut rises through the sorted rows, and ``pairs`` counts the pairs that it would separate.

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from histsim.atomic import check_writable
+
 # Control codes, the marks that reorder a line, and what XML forbids.
 _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -57,6 +59,7 @@ def check_outputs(inputs: Paths, outputs: Paths) -> None:
             raise ValueError(f"Cannot write {str(output)!r}: it is a folder.")
         if not output.parent.is_dir():
             raise ValueError(f"Cannot write {str(output)!r}: its folder does not exist.")
+        check_writable(output)
         for other in taken:
             linked = output.exists() and other.exists() and output.samefile(other)
             if linked or output.resolve() == other.resolve():

@@ -51,7 +51,7 @@ def _minimal_clauses(rows: NDArray[np.int64], class_sets: NDArray[np.intp]) -> N
     clauses = np.empty((MAX_CLAUSES, (rows.shape[1] + 63) // 64), np.int64)
     count = 0
     for first in range(len(rows)):
-        for second in range(first - 1, -1, -1):  # near rows first: their clauses are short
+        for second in range(first - 1, -1, -1):  # neighbours first: they differ in few columns
             if class_sets[first] == class_sets[second]:
                 continue
             clauses[count] = 0

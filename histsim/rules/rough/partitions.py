@@ -12,10 +12,10 @@ _ROW, _BLOCK, _LABEL, _WEIGHT = range(4)
 
 @dataclass(frozen=True)
 class Partition:
-    """The blocks of a table that still mix labels.
+    """The blocks that still mix labels. A block is a set of rows equal in the columns used so far.
 
-    ``codes`` is the table, with column ``j`` under ``sizes[j]``. ``members`` has a line of (row,
-    block, label, weight) for each row in those blocks, ordered by block and then by label.
+    ``codes`` is the table, and the codes in its column ``j`` are less than ``sizes[j]``. For each
+    row in such a block, ``members`` holds (row, block, label, weight), sorted by block and label.
     """
 
     codes: np.ndarray
@@ -24,19 +24,16 @@ class Partition:
 
     @classmethod
     def whole(
-        cls,
-        codes: np.ndarray,
-        sizes: np.ndarray,
-        rows: np.ndarray,
-        labels: np.ndarray,
-        weights: np.ndarray,
+        cls, codes: np.ndarray, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray
     ) -> "Partition":
         """All of ``rows`` in one block."""
         order = np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")
         members = np.zeros((len(rows), 4), np.uint32)
         for field, values in ((_ROW, rows), (_LABEL, labels), (_WEIGHT, weights)):
             members[:, field] = values[order]
-        return cls(codes, sizes, members if labels.min() < labels.max() else members[:0])
+        return cls(
+            codes, _column_sizes(codes), members if labels.min() < labels.max() else members[:0]
+        )
 
     def split(self, columns: Sequence[int]) -> "Partition":
         """The partition after parting rows that differ in any of ``columns``."""
@@ -61,7 +58,10 @@ class Partition:
 def _batches(
     sizes: np.ndarray, columns: Sequence[int], most_keys: int
 ) -> Iterator[tuple[np.ndarray, int]]:
-    """Runs of columns whose codes combine into few enough keys, each with that number."""
+    """Share the columns into batches that one pass can split by, each with its number of keys.
+
+    A key is one combination of codes, and a pass needs a counter for every possible key.
+    """
     batch: list[int] = []
     n_keys = 1
     for column in columns:
@@ -75,8 +75,8 @@ def _batches(
 
 
 @kernel()
-def column_sizes(codes: np.ndarray) -> np.ndarray:
-    """One more than each column's highest code; NumPy is slow to reduce short rows."""
+def _column_sizes(codes: np.ndarray) -> np.ndarray:
+    """One more than each column's highest code. NumPy's ``max`` is slow on a narrow table."""
     sizes = np.zeros(codes.shape[1], np.int64)
     for row in range(len(codes)):
         for column in range(len(sizes)):
@@ -118,6 +118,7 @@ def _split(members: np.ndarray, keys: np.ndarray, n_keys: int) -> np.ndarray:
         after = order[min(k + 1, n - 1)]
         ends = (members[after, _BLOCK] != members[i, _BLOCK]) | (keys[after] != keys[i])
         ends |= k == n - 1
+        # Labels are in order, so a block whose first and last agree is pure, and is overwritten.
         kept = start if ends & (result[start, _LABEL] == members[i, _LABEL]) else kept + 1
         start = kept if ends else start
     return result[:kept]
@@ -127,10 +128,12 @@ def _split(members: np.ndarray, keys: np.ndarray, n_keys: int) -> np.ndarray:
 def _impurities(
     codes: np.ndarray, sizes: np.ndarray, columns: np.ndarray, members: np.ndarray
 ) -> np.ndarray:
-    """Sum n - (the squares of the labels' counts) / n over the parts of each block, by column.
+    """For each column, the impurity that would be left if it split every block into parts.
 
-    Each column has a slot per code. Counts gather over a run of one label, and are then folded
-    into the block's, by visiting the run's rows or the column's codes, whichever are fewer.
+    A part of n rows, of which n_k have label k, adds n - sum(n_k ** 2) / n. Each code of each
+    column has a slot, in which ``count`` gathers n_k while one label's rows go by. Then it is
+    added to ``n`` and ``squares``, and these are added to the total when the block ends. The slots
+    in use are found through those rows or by trying every code, whichever is less work.
     """
     first = np.zeros(len(columns) + 1, np.uint32)
     for j, column in enumerate(columns):

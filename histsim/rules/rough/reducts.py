@@ -1,7 +1,8 @@
 """Which columns are needed to tell the classes apart: reducts, the core and approximations.
 
 Each distinct value of a column is a category here, and so is "missing": discretize
-measurements first. Identifier columns are set aside, since they tell any classes apart.
+measurements first. An identifier column tells any classes apart, so it is set aside with a
+warning, unless ``ignore_identifiers=False``.
 
 Reference: Z. Pawlak (1982), Rough sets, doi:10.1007/BF01001956.
 """
@@ -14,10 +15,9 @@ import pandas as pd
 
 from histsim.columns import Columns, encode_target
 from histsim.cuts.md import label_by_class_sets
-from histsim.rules.rough.partitions import Partition, column_sizes
+from histsim.rules.rough.partitions import Partition
 from histsim.rules.rough.rule_table import group_rows
 
-_FEWEST_ROWS_FOR_IDENTIFIER = 8  # in a smaller table, an ordinary column may never repeat
 _TIE = 1e-10  # impurities this close differ only by the order of summation
 
 
@@ -28,7 +28,7 @@ class Approximation(NamedTuple):
     upper: np.ndarray
 
 
-def reduct(X: Any, y: Any, tolerance: float = 0.0) -> list[int]:
+def reduct(X: Any, y: Any, tolerance: float = 0.0, *, ignore_identifiers: bool = True) -> list[int]:
     """The positions of a few columns that tell the classes apart as well as all of them do.
 
     Equal rows are labelled with their set of classes, so a reduct keeps every lower and upper
@@ -41,7 +41,7 @@ def reduct(X: Any, y: Any, tolerance: float = 0.0) -> list[int]:
     """
     if not 0 <= tolerance < 1:
         raise ValueError(f"tolerance must be at least 0 and under 1, not {tolerance}")
-    start = partition = _start(X, y)
+    start = partition = _start(X, y, ignore_identifiers)
     allowed = tolerance and tolerance * start.impurity() * (1 + _TIE)
     chosen, unused = [], np.flatnonzero(start.sizes > 1).tolist()
     while partition.exceeds(allowed):
@@ -51,18 +51,18 @@ def reduct(X: Any, y: Any, tolerance: float = 0.0) -> list[int]:
     return sorted(_needed(start, chosen, allowed, drop=True))
 
 
-def core(X: Any, y: Any) -> list[int]:
+def core(X: Any, y: Any, *, ignore_identifiers: bool = True) -> list[int]:
     """The positions of the columns that every exact reduct holds.
 
     >>> core([[0, 0, 0], [0, 1, 1], [1, 0, 0]], ["a", "b", "b"])
     [0]
     """
-    start = _start(X, y)
+    start = _start(X, y, ignore_identifiers)
     return _needed(start, list(range(len(start.sizes))), 0.0, drop=False)
 
 
 def approximations(
-    X: Any, y: Any, columns: Sequence[int] | None = None
+    X: Any, y: Any, columns: Sequence[int] | None = None, *, ignore_identifiers: bool = True
 ) -> dict[Any, Approximation]:
     """Each class's lower and upper approximation by ``columns`` (positions; all by default).
 
@@ -72,7 +72,7 @@ def approximations(
     >>> lower.tolist(), upper.tolist()
     ([2], [0, 1, 2])
     """
-    codes = _codes(X, columns)[0]
+    codes = _codes(X, ignore_identifiers and columns is None, columns)
     classes, labels = encode_target(y, len(codes))
     group = group_rows(codes)
     result = {}
@@ -82,12 +82,9 @@ def approximations(
     return result
 
 
-def _codes(X: Any, positions: Sequence[int] | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Category codes of the columns at ``positions``, and how many each column may have.
-
-    By default all columns are coded, an identifier as a constant.
-    """
-    matrix = Columns.learn(X, ignore_identifiers=positions is None).encode(X)
+def _codes(X: Any, ignore_identifiers: bool, positions: Sequence[int] | None = None) -> np.ndarray:
+    """The columns at ``positions``, or all, as codes from 0. An identifier becomes a constant."""
+    matrix = Columns.learn(X, ignore_identifiers).encode(X)
     if positions is not None:
         if not all(j in range(matrix.shape[1]) for j in positions):
             last = matrix.shape[1] - 1
@@ -98,33 +95,24 @@ def _codes(X: Any, positions: Sequence[int] | None = None) -> tuple[np.ndarray, 
     if not np.array_equal(codes, matrix):
         factorized = [pd.factorize(values, use_na_sentinel=False)[0] for values in matrix.T]
         codes = np.array(factorized, np.uint32).T.copy()
-    sizes = column_sizes(codes)
-    if positions is None and len(codes) >= _FEWEST_ROWS_FOR_IDENTIFIER:
-        # As categories, whole numbers that never repeat are an identifier however they lie.
-        unique = [
-            j
-            for j in np.flatnonzero(sizes >= len(codes))
-            if len(np.unique(codes[:, j])) == len(codes) and not (matrix[:, j] % 1).any()
-        ]
-        if unique and np.delete(codes != codes[0], unique, axis=1).any():
-            codes[:, unique], sizes[unique] = 0, 1
-    return codes, sizes
+    return codes
 
 
-def _start(X: Any, y: Any) -> Partition:
+def _start(X: Any, y: Any, ignore_identifiers: bool) -> Partition:
     """One block of the table's distinct rows, each labelled by its set of classes."""
-    codes, sizes = _codes(X)
+    codes = _codes(X, ignore_identifiers)
     classes = encode_target(y, len(codes))[1]
     group = group_rows(codes)
     leaders, labels = label_by_class_sets(classes, group)
-    return Partition.whole(codes, sizes, leaders, labels, np.bincount(group))
+    return Partition.whole(codes, leaders, labels, np.bincount(group))
 
 
 def _needed(others: Partition, columns: list[int], allowed: float, drop: bool) -> list[int]:
     """Those of ``columns`` without which, given the ``others``, too much impurity remains.
 
-    They are tried from last to first; with ``drop``, one found superfluous stays out. Halving
-    the list shares the splits among the trials: m log m of them, not m squared.
+    ``others`` is the table split by the columns that are not on trial. The m on trial are tried
+    from last to first; with ``drop``, one found superfluous stays out of later trials. All trials
+    in one half of the list share the split by the other half, so m log m splits are enough.
     """
     if not others.exceeds(allowed):
         return []

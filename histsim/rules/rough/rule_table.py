@@ -17,6 +17,7 @@ def group_rows(codes: Codes) -> NDArray[np.intp]:
     >>> group_rows(np.array([[1, 0], [0, 5], [1, 0]])).tolist()
     [1, 0, 1]
     """
+    # Each row becomes one number, with its cells as digits; renumbered before it would overflow.
     keys, n_keys = np.zeros(len(codes), np.int64), 1
     for column in codes.T:
         lowest = int(column.min(initial=0))

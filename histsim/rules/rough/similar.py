@@ -27,7 +27,9 @@ def similar_votes(
     """
     rules = np.ascontiguousarray(table.conditions)
     n_rules, n_columns = rules.shape
-    shared = np.append(0, (rules[1:] != rules[:-1]).argmax(axis=1))  # with the rule before
+    # shared[r]: in how many leading columns rule r equals the rule before it.
+    # skip[r, j]: the next rule that differs from rule r somewhere in the columns 0 to j.
+    shared = np.append(0, (rules[1:] != rules[:-1]).argmax(axis=1))
     skip = np.empty(rules.shape, np.int32)
     for depth in range(n_columns):
         breaks = np.append(np.flatnonzero(shared <= depth), n_rules)
@@ -35,7 +37,7 @@ def similar_votes(
 
     rank = group_rows(np.concatenate([rules, rows]))
     ranks, first, place = np.unique(rank[n_rules:], return_index=True, return_inverse=True)
-    # A row's neighbour in that order is a good first guess, which makes the skipping start early.
+    # Start at the rule that sorts next to the row. It is likely to be near, so more are skipped.
     starts = np.searchsorted(rank[:n_rules], ranks).clip(max=n_rules - 1)
     distinct = np.ascontiguousarray(rows[first])
     shares = table.supports / table.supports.sum(axis=1, keepdims=True)
@@ -55,7 +57,7 @@ def _scan(
 ) -> np.ndarray:
     n_rules, n_columns = rules.shape
     votes = np.zeros((len(rows), shares.shape[1]))
-    apart = np.zeros(n_columns + 1)  # summed dissimilarity over the first so many columns
+    apart = np.zeros(n_columns + 1)  # apart[j]: the dissimilarity summed over the first j columns
     found, found_apart, nearest = np.empty(n_rules, np.int64), np.empty(n_rules), np.empty(k)
     for i in range(len(rows)):
         nearest.fill(np.inf)
