@@ -13,7 +13,6 @@ dependencies:
   - joblib>=1.4
   - jupyterlab>=4.2
   - latex2mathml>=3.77
-  - liac-arff>=2.5
   - markdown-it-py>=3.0
   - matplotlib-base>=3.10
   - mdit-py-plugins>=0.4

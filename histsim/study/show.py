@@ -97,7 +97,9 @@ def notes(messages: Iterable[str]) -> None:
 
 def literal(label: object) -> str:
     """A user's label as Markdown that reads as the label itself."""
-    return re.sub(r"[^\w\s]|_", lambda mark: f"&#{ord(mark[0])};", printable(label))
+    # JupyterLab would typeset even escaped dollars as a formula, but leaves code alone.
+    marks = r"([$\\]+)|[^\w\s]|_"
+    return re.sub(marks, lambda m: f"`{m[1]}`" if m[1] else f"&#{ord(m[0])};", printable(label))
 
 
 def html(markup: str, plain: str) -> None:
