@@ -101,7 +101,8 @@ def _join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
 
 def _environment(scratch: Path) -> dict[str, str]:
     """Use this Python and no start-up files, whatever kernels the user has registered."""
-    launch = [sys.executable, "-m", "ipykernel_launcher", "--InteractiveShellApp.ignore_cwd=True"]
+    # Not ipykernel_launcher, which would drop the current folder even from PYTHONPATH.
+    launch = [sys.executable, "-m", "ipykernel", "--InteractiveShellApp.ignore_cwd=True"]
     kernel = {"argv": [*launch, "-f", "{connection_file}"]}
     folder = scratch / "kernels" / "python3"
     folder.mkdir(parents=True)

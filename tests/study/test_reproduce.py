@@ -149,6 +149,13 @@ show.table(grid.run_grid(mine.cell, {"set": sets}), "read")"""
     assert "wine.csv & red" in Path("out/tables/read.tex").read_text()
 
 
+def test_the_kernel_has_the_users_python_path(monkeypatch):
+    Path("mine.py").touch()
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()), prepend=os.pathsep)
+    write_notebook("21-path", "", "import mine")
+    assert reproduce("path").exit_code == 0
+
+
 def test_the_index_knows_of_a_changed_run_and_reads_nothing_stale():
     settle = "from histsim.study import inputs\ninputs.settle('{}', globals())\n"
     usual = "\n".join(f"{k} = {v!r}" for k, v in inputs.reference("circular-tables").items())
