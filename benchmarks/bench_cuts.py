@@ -1,4 +1,4 @@
-"""Entropy cuts, MD cuts and the greedy reduct."""
+"""Entropy cuts, MD cuts the greedy reduct, and printing rough-set rules."""
 
 from functools import partial
 
@@ -31,7 +31,7 @@ def in_fifths(make):
     return np.column_stack(fifths), y
 
 
-def cases(target, shape=lambda make: make()):
+def cases(target, real_target, shape=lambda make: make()):
     harder = {
         "half the labels random": partial(synthetic, noise=0.5),
         "26 classes": partial(synthetic, classes=26),
@@ -42,7 +42,7 @@ def cases(target, shape=lambda make: make()):
         Case("100,000 × 20", "3 classes", partial(shape, synthetic), target),
         *(Case("100,000 × 20", name, partial(shape, make), 1) for name, make in harder.items()),
         *(
-            Case("real tables", name, partial(shape, partial(real, name)), 1, path)
+            Case("real tables", name, partial(shape, partial(real, name)), real_target, path)
             for name in LARGE
             for path in [DATA / f"large/{name}.csv.gz"]
         ),
@@ -109,12 +109,25 @@ def equally_decisive(ours, theirs):
     return all(in_doubt(kept).equals(in_doubt(slice(None))) for kept in (columns, theirs))
 
 
+def printing(rows):
+    """A rule for nearly every row, on columns whose categories grow in number with the rows."""
+    from histsim import RoughSetClassifier
+
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.integers(0, rows // 10, (rows, 3))).add_prefix("x").map("k{}".format)
+    y = rng.integers(0, 2, rows)
+    fitted = RoughSetClassifier().fit(X, y)
+    return lambda: len(str(fitted))
+
+
 JOBS = [
-    Job("entropy", "Entropy cuts", entropy, [Peer("Orange", orange, agrees=same_cuts)], cases(4)),
-    Job("md", "MD cuts", md, [Peer("a full tree", full_tree, None, agrees=None)], cases(5)),
+    Job(
+        "entropy", "Entropy cuts", entropy, [Peer("Orange", orange, agrees=same_cuts)], cases(4, 1)
+    ),
+    Job("md", "MD cuts", md, [Peer("a full tree", full_tree, None, agrees=None)], cases(5, 3)),
     Job(
         "md-memory",
-        "MD cuts",
+        "MD cuts, short and long",
         md,
         [Peer("a full tree on 1/20", tree_on_a_twentieth, None, agrees=None, share=1 / 20)],
         [
@@ -127,6 +140,13 @@ JOBS = [
         "Greedy reduct",
         reduct,
         [Peer("scikit-rough", scikit_rough, "bench-rough", equally_decisive)],
-        cases(5, in_fifths),
+        cases(5, 3, in_fifths),
+    ),
+    Job(
+        "printing",
+        "Printing a `RoughSetClassifier`",
+        printing,
+        [Peer("a tenth of both", lambda rows: printing(rows // 10), None, agrees=None)],
+        [Case("20,000 rows, 2,000 categories", "3 columns", lambda: (20_000,), 1 / 12)],
     ),
 ]

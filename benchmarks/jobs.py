@@ -17,7 +17,10 @@ DATA = HERE.parents[1] / "shared" / "data"
 
 @dataclass
 class Case:
-    """One input. Cases of the same size and target share a row, which shows the worst of them."""
+    """One input. Cases of the same size and target share a row, which shows the worst of them.
+
+    A target under 1 is a ceiling: 1/5 means at most five times as long as the peer.
+    """
 
     size: str
     data: str
@@ -51,6 +54,7 @@ class Job:
     prepare: Callable
     peers: list[Peer]
     cases: list[Case]
+    threaded: bool = False  # whether it gains from a second thread, and so is timed with one too
 
     def available_cases(self):
         return [case for case in self.cases if case.needs is None or case.needs.exists()]

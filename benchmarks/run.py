@@ -7,12 +7,15 @@ exit status is 1 if a job fails or an answer disagrees. A missed target is marke
 import argparse
 import os
 import pickle
+import re
 import shutil
 import subprocess
 import sys
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 from typing import NamedTuple
 
 from jobs import HERE, Case, Job, all_jobs
@@ -26,11 +29,15 @@ class Outcome(NamedTuple):
     job: Job
     case: Case
     ours: dict
-    two_threads: dict
+    again: dict | None  # on two threads, with the kernels compiled
     theirs: list[dict]
 
     def ratio(self, peer=0):
         return self.theirs[peer]["seconds"] / self.job.peers[peer].share / self.ours["seconds"]
+
+    def margin(self):
+        """Under 1 if the target is missed."""
+        return self.ratio() / self.case.target if self.case.target else float("inf")
 
     def disagreeing(self):
         return [
@@ -48,7 +55,7 @@ def python_of(environment):
     uv = os.environ.get("UV") or shutil.which("uv")
     if not uv:
         sys.exit("uv installs the peers: put it on PATH, or name it in the variable UV")
-    folder = HERE.parent / f".venv-{environment}"
+    folder = Path(os.environ.get("HISTSIM_PEERS", HERE.parent), f".venv-{environment}")
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not python.exists():
         subprocess.run([uv, "venv", "-q", "--python", sys.executable, folder], check=True)
@@ -57,24 +64,27 @@ def python_of(environment):
     return python
 
 
-def measure(job, scratch, peer=None, threads=1):
+def measure(job, scratch, peer=None, threads=1, n_cases=None):
     side = peer.name if peer else "histsim"
     print(f"{job.name}: {side}, {threads} thread(s)", file=sys.stderr, flush=True)
     variables = os.environ | dict.fromkeys(THREAD_LIMITS, str(threads))
     if not peer:  # empty at first, so that the first call compiles
         variables["NUMBA_CACHE_DIR"] = str(scratch / "numba")
     python = python_of(peer and peer.environment)
-    command = [python, HERE / "worker.py", job.name, side, scratch / "results"]
+    count = str(n_cases or len(job.cases))
+    command = [python, HERE / "worker.py", job.name, side, count, scratch / "results"]
     subprocess.run(command, env=variables, stdout=sys.stderr, check=True)
     return pickle.loads((scratch / "results").read_bytes())
 
 
 def run(job):
+    start = perf_counter()
     with TemporaryDirectory() as folder:
-        ours, two_threads = (measure(job, Path(folder), threads=n) for n in (1, 2))
+        ours = measure(job, Path(folder))
+        again = measure(job, Path(folder), threads=2, n_cases=None if job.threaded else 1)
         theirs = zip(*(measure(job, Path(folder), peer) for peer in job.peers), strict=True)
-    columns = job.available_cases(), ours, two_threads, theirs
-    return [Outcome(job, *row) for row in zip(*columns, strict=True)]
+    print(f"{job.name}: done in {perf_counter() - start:.0f} s", file=sys.stderr, flush=True)
+    return [Outcome(job, *row) for row in zip_longest(job.available_cases(), ours, again, theirs)]
 
 
 def duration(seconds):
@@ -86,15 +96,36 @@ def figure(number):
     return f"{number:,.0f}" if number >= 10 else f"{number:.1f}" if number >= 1 else f"{number:.2f}"
 
 
+def pace(ratio):
+    return f"{figure(ratio)}× as fast" if ratio >= 1 else f"{figure(1 / ratio)}× as long"
+
+
+def verdict(outcome):
+    """The cells that set a result beside its target."""
+    target, wanted = outcome.case.target, ""
+    if target:
+        wanted = f"at least {target:,g}×" if target >= 1 else f"at most {round(1 / target, 2):g}×"
+    return {
+        "histsim": duration(outcome.ours["seconds"]),
+        "Beside": outcome.job.peers[0].name,
+        "Result": pace(outcome.ratio()),
+        "Target": wanted + " **missed**" * (outcome.margin() < 1),
+    }
+
+
+def summary_row(outcomes):
+    """A job in one line: the case that is nearest to missing its target."""
+    nearest = min(outcomes, key=Outcome.margin)
+    case = ", ".join(filter(None, [nearest.case.size, nearest.case.data]))
+    return {"Job": nearest.job.title, "Hardest case": case, **verdict(nearest)}
+
+
 def speed_row(outcomes):
     """The cells for cases that share a row: of each ratio, the worst."""
     worst = min(outcomes, key=Outcome.ratio)
     job, case = worst.job, worst.case
-    target = "" if case.target is None else f"{round(case.target, 2):,g}×"
-    if case.target is not None and worst.ratio() < case.target:
-        target += " **missed**"
     others = [
-        f"{peer.name} {figure(min(outcome.ratio(number) for outcome in outcomes))}×"
+        f"{peer.name} {pace(min(outcome.ratio(number) for outcome in outcomes))}"
         for number, peer in enumerate(job.peers[1:], 1)
     ]
     peaks = worst.ours["peak"], worst.theirs[0]["peak"]
@@ -102,13 +133,10 @@ def speed_row(outcomes):
         "Job": job.title,
         "Size": case.size,
         "Data": case.data if len(outcomes) == 1 else f"worst of {len(outcomes)}: {case.data}",
-        "histsim": duration(worst.ours["seconds"]),
-        "Peer": job.peers[0].name,
-        "Times as fast": f"{figure(worst.ratio())}×",
-        "Target": target,
+        **verdict(worst),
         "Also beside": ", ".join(others),
         "Peak MB, ours / peer": " / ".join("–" if mb is None else f"{mb:,.0f}" for mb in peaks),
-        "Two threads": duration(worst.two_threads["seconds"]),
+        "Two threads": duration(worst.again["seconds"]) if job.threaded else "",
     }
 
 
@@ -116,15 +144,23 @@ def first_call_row(outcome):
     return {
         "First call, with imports": f"{outcome.job.title}, {outcome.case.size}",
         "Compiling": duration(outcome.ours["first"]),
-        "From the cache": duration(outcome.two_threads["first"]),
+        "From the cache": duration(outcome.again["first"]),
         "Peer": duration(outcome.theirs[0]["first"]),
     }
 
 
-def print_table(rows):
-    for cells in [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)]:
-        print("| " + " | ".join(cells) + " |")
-    print()
+def markdown(rows):
+    lines = [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)]
+    return "".join("| " + " | ".join(cells) + " |\n" for cells in lines)
+
+
+def replace_tables(page, tables):
+    """Put each table in the place of the one on the page that has the same heading line."""
+    text = page.read_text(encoding="utf-8")
+    for table in tables:
+        old = re.search(re.escape(table.partition("\n")[0]) + r"\n(\|.*\n)*", text)
+        text = text.replace(old[0], table) if old else f"{text}\n{table}"
+    page.write_text(text, encoding="utf-8", newline="\n")
 
 
 def main():
@@ -132,6 +168,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"any of: {', '.join(jobs)}")
     parser.add_argument("--every-case", action="store_true", help="not only the worst of a kind")
+    parser.add_argument("--into", type=Path, metavar="PAGE", help="also replace a page's tables")
     options = parser.parse_args()
     if unknown := set(options.jobs) - set(jobs):
         parser.error(f"no such job: {', '.join(unknown)}; choose from {', '.join(jobs)}")
@@ -150,8 +187,14 @@ def main():
             problems.append(f"{name}, {case.size}, {case.data}: the answer differs from {peer}'s")
     sys.stdout.reconfigure(encoding="utf-8")
     if results:
-        print_table([speed_row(outcomes) for outcomes in rows.values()])
-        print_table([first_call_row(outcomes[0]) for outcomes in results])
+        tables = [
+            markdown([summary_row(outcomes) for outcomes in results]),
+            markdown([speed_row(outcomes) for outcomes in rows.values()]),
+            markdown([first_call_row(outcomes[0]) for outcomes in results]),
+        ]
+        print(*tables, sep="\n")
+        if options.into:
+            replace_tables(options.into, tables)
     if skipped := sum(len(job.cases) - len(job.available_cases()) for job in chosen):
         print(f"Skipped {skipped} cases whose data files are absent.")
     if problems:

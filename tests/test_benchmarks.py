@@ -28,13 +28,18 @@ def test_wrong_answers_missed_targets_and_absent_data_are_reported(tmp_path):
     for name in "jobs.py", "run.py", "worker.py":
         shutil.copy(Path(__file__).parents[1] / "benchmarks" / name, tmp_path)
     (tmp_path / "bench_toy.py").write_text(TOY_JOBS, encoding="utf-8")
+    heading = "| First call, with imports | Compiling | From the cache | Peer |\n"
+    (page := tmp_path / "page.md").write_text(f"Before.\n\n{heading}| stale |\n\nAfter.\n")
     run = subprocess.run(
-        [sys.executable, tmp_path / "run.py"], capture_output=True, encoding="utf-8"
+        [sys.executable, tmp_path / "run.py", "--into", page], capture_output=True, encoding="utf-8"
     )
     assert run.returncode == 1
     assert [line for line in run.stderr.splitlines() if "differs" in line] == [
         "other, small, three: the answer differs from square's"
     ]
-    assert run.stdout.count("**missed**") == 2
+    summary, full, first_calls = run.stdout.split("\n\n")
+    assert summary.count("**missed**") == full.count("**missed**") == 2
+    table = first_calls.partition("Skipped")[0]
+    assert page.read_text("utf-8").startswith(f"Before.\n\n{table}\nAfter.\n")
     assert "worst of 2" in run.stdout
     assert "Skipped 1 cases" in run.stdout

@@ -192,7 +192,7 @@ def _best_column(
         if np.where(swept, bests, -1).argmax() == column:
             scores, positions = new_scores, new_positions
         column = bests.argmax()
-    return column, scores, positions
+    return int(column), scores, positions
 
 
 @kernel()
