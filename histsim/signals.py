@@ -23,20 +23,21 @@ def handled_by(handler: Any) -> Iterator[None]:
 
 
 @contextmanager
-def postponed() -> Iterator[None]:
-    """Finish a short piece of work before a signal takes effect."""
+def postponed(interrupt: bool = False) -> Iterator[None]:
+    """Let a signal take effect only after the block.
+
+    With ``interrupt`` the first one cuts the block short, and no second one its cleaning up.
+    """
     caught: list[int] = []
+
+    def catch(number: int, _frame: object) -> None:
+        caught.append(number)
+        if interrupt and len(caught) == 1:
+            raise KeyboardInterrupt
+
     try:
-        with handled_by(lambda number, _: caught.append(number)):
+        with handled_by(catch):
             yield
     finally:
         if caught:
             signal.raise_signal(caught[0])
-
-
-def unwind(number: int, _frame: object) -> None:
-    """A handler that exits through every ``finally``, which no second signal can cut short."""
-    for stop in _STOPS:
-        if signal.getsignal(stop) is unwind:
-            signal.signal(stop, lambda *_: None)
-    raise SystemExit(128 + number)

@@ -53,7 +53,7 @@ def reproduce(
         TimeElapsedColumn(),
     ]
     progress = Progress(*columns, console=Console(stderr=True), transient=True)
-    with signals.handled_by(signals.unwind), progress:
+    with signals.postponed(interrupt=True), progress:
         task = progress.add_task("", total=len(plan.notebooks))
 
         def on_done(name: str, rows: Any) -> None:

@@ -4,6 +4,7 @@ import ast
 import json
 import os
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
@@ -128,5 +129,5 @@ def _end_with_descendants(papermill: psutil.Popen) -> None:
         for process in descendants:
             with suppress(psutil.NoSuchProcess):
                 end(process)
-        descendants = psutil.wait_procs(descendants, timeout=0.4)[1]
+        time.sleep(0.15)
     papermill.wait()

@@ -246,7 +246,7 @@ time.sleep(100)"""
             time.sleep(0.1)
         descendants = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(stop)
-        assert process.wait(30) == 128 + stop
+        assert process.wait(30) == -stop
     assert len(descendants) >= 4  # papermill, its kernel and two workers
     assert [p for p in descendants if p.is_running() and p.status() != psutil.STATUS_ZOMBIE] == []
     assert list(temporary.iterdir()) == [] and snapshot() == before
