@@ -83,10 +83,10 @@ def seconds(column: pd.Series, form: str, remedy: str = _REMEDY) -> np.ndarray:
             order = _order(parts["date"], column.name, remedy) if form == DATE else form
             found = found + _midnights(parts["date"], order)
     if len(unread := texts[np.isnan(found)]):
-        wanted = {DURATION: "time or duration"}.get(form, f"{form} with its year in full")
+        wanted = f"date like {form}" if "%" in form else f"{form} with its year in full"
         raise ValueError(
             f"In column {column.name!r}, {unread.iloc[0][:60]!r} is not a "
-            f"{f'date like {form}' if '%' in form else wanted}. {remedy}."
+            f"{'time or duration' if form == DURATION else wanted}. {remedy}."
         )
     return np.append(found, np.nan)[codes]
 

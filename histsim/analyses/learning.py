@@ -15,6 +15,8 @@ from histsim.files import find_column
 from histsim.rules.voting.voting_rules import Source, VotingRules
 from histsim.time_columns import DURATION, seconds, time_form
 
+TIME_REMEDY = "Pass its form, as in --time-format %d/%m/%y, or --missing for a word that means none"
+
 _MOST_NUMBERED_CLASSES = 100
 
 
@@ -131,21 +133,24 @@ def _with_times(
     """The table with its dates and durations read once for all folds, and the form of each."""
     X, forms = X.copy(), {}
     for name, column in X.drop(columns=text, errors="ignore").items():
-        remedy = (
-            "Say how it is written, as in --time-format %d/%m/%y; or pass --missing for a value "
-            f"that means none, or --text {name!r} for categories"
-        )
-        start = column.dropna()[:20] if pattern and column.dtype.kind == "O" else None
-        fits = start is not None and pd.to_datetime(start, format=pattern, errors="coerce").count()
-        if form := pattern if fits else time_form(column, remedy):
-            microseconds = np.round(seconds(column, form, remedy) * 1e6)
-            X[name], forms[name] = (
-                microseconds.astype("m8[us]" if form == DURATION else "M8[us]"),
-                form,
-            )
+        remedy = f"{TIME_REMEDY}, or --text {name!r} for categories"
+        if form := pattern if written_as(column, pattern) else time_form(column, remedy):
+            X[name], forms[name] = as_times(column, form, remedy), form
     if pattern and pattern not in forms.values():
         raise ValueError(f"No column of text is written as --time-format {pattern!r} says.")
     return X, forms
+
+
+def written_as(column: pd.Series, pattern: str | None) -> bool:
+    """Whether a column is text, of which some of the first values fit a strftime pattern."""
+    if not pattern or column.dtype.kind != "O":
+        return False
+    return bool(pd.to_datetime(column.dropna()[:20], format=pattern, errors="coerce").count())
+
+
+def as_times(column: pd.Series, form: str, remedy: str) -> np.ndarray:
+    microseconds = np.round(seconds(column, form, remedy) * 1e6)
+    return microseconds.astype("timedelta64[us]" if form == DURATION else "datetime64[us]")
 
 
 def parse_periods(declarations: Sequence[str], columns: Sequence[str]) -> dict[str, float]:

@@ -7,15 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from histsim.analyses.learning import on_circles
+from histsim.analyses.learning import TIME_REMEDY, as_times, on_circles, written_as
 from histsim.files import read_table
 from histsim.rules.conditions import FLAG
 from histsim.rules.voting.voting_rules import VotingRules
-from histsim.time_columns import seconds
 
 
 def read_for(
-    model: VotingRules, file: str, keep: Sequence[str], wrap: bool, **reading: Any
+    model: VotingRules,
+    file: str,
+    keep: Sequence[str],
+    wrap: bool,
+    time_format: str | None,
+    **reading: Any,
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """The table that the model expects, the columns to ``keep``, and notes for the user."""
     columns, source = model.columns_, model.source_
@@ -44,8 +48,9 @@ def read_for(
     if gaps := int(X.isna().any(axis=1).sum()):
         notes.append(f"A tested value is missing in {count(gaps)}; it passes only 'or missing'.")
     for name, column in X.items():
-        if name in columns.times:  # read here only for an error in the command's words
-            seconds(column, columns.times[name], "Write it as 2024-03-25, or declare it --missing")
+        if name in columns.times:
+            form = time_format if written_as(column, time_format) else None
+            X[name] = as_times(column, form or columns.times[name], TIME_REMEDY)
         elif known := (0, 1) if getattr(tests[name], "form", None) == FLAG else categories[name]:
             new = column[~column.isin(known)].dropna().tolist()
             kind = "new categories" if categories[name] else "values other than 0 and 1"

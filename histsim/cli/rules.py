@@ -2,10 +2,7 @@
 
 import json
 import shlex
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +12,9 @@ from histsim.cli.common import check_plot, note, print_csv, read, reader_options
 _FILE = click.Path(exists=True, dir_okay=False)
 _wrap_option = click.option(
     "--wrap", is_flag=True, help="Take any number as a point on its circle."
+)
+_time_option = click.option(
+    "--time-format", metavar="PATTERN", help="How dates are written, as in %d/%m/%y."
 )
 
 
@@ -27,13 +27,13 @@ _wrap_option = click.option(
 @click.option(
     "--circular", multiple=True, metavar="COL=PERIOD", help="A column that wraps, as in hour=24."
 )
-@click.option("--time-format", metavar="PATTERN", help="How dates are written, as in %d/%m/%y.")
 @click.option(
     "--max-conditions", type=click.IntRange(1), metavar="N", help="In all rules together."
 )
 @click.option("--save", metavar="MODEL.json", help="Keep the rules for `histsim predict`.")
 @click.option("--plot", metavar="FILE", help="Draw the rules (.png, .svg or .pdf).")
 @click.option("--format", "style", type=click.Choice(["text", "json"]), default="text")
+@_time_option
 @_wrap_option
 @reader_options
 def rules(
@@ -62,7 +62,8 @@ def rules(
 
     from histsim.analyses import folds
     from histsim.analyses.learning import Examples
-    from histsim.rules.voting.model_file import rule_to_dict, save_rules
+    from histsim.atomic import write_all
+    from histsim.rules.voting.model_file import model_text, rule_to_dict
     from histsim.rules.voting.rule_learner import RuleLearner
 
     examples = Examples.of(
@@ -71,9 +72,8 @@ def rules(
     for message in examples.notes + examples.doubts():
         note(message)
     learner = RuleLearner(max_conditions, circular=examples.periods, ignore_identifiers=False)
-    with _stopping_at_once():
-        predictions = folds.held_out(learner, examples.X, examples.y, groups=examples.groups)
-        model = examples.fit(learner)
+    predictions = folds.held_out(learner, examples.X, examples.y, groups=examples.groups)
+    model = examples.fit(learner)
     summary = {
         "target": target,
         "n_rows": len(examples.y),
@@ -88,30 +88,17 @@ def rules(
         "baseline": rule_to_dict(model.baseline_),
         "rules": [rule_to_dict(rule) for rule in model.rules_],
     }
-    if save:
-        save_rules(model, save)
+    outputs: dict[Path, str | bytes] = {Path(save): model_text(model)} if save else {}
     if plot:
-        from histsim import plots
+        from histsim.plots.rule_chart import rule_weights
+        from histsim.plots.style import render
 
-        plots.save(plots.rule_weights(model), plot)
+        outputs[Path(plot)] = render(rule_weights(model), plot[-3:].lower())
+    write_all(outputs)
     if style == "json":
         click.echo(json.dumps(summary, indent=2))
     else:
         _print_summary(summary)
-
-
-@contextmanager
-def _stopping_at_once() -> Iterator[None]:
-    """Let Ctrl-C end the process, since Python would wait for kernels and threads to return."""
-    usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    ours = usual and threading.current_thread() is threading.main_thread()
-    if ours:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        yield
-    finally:
-        if ours:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def _print_summary(summary: dict[str, Any]) -> None:
@@ -135,11 +122,9 @@ def _print_summary(summary: dict[str, Any]) -> None:
     say(f"  rules           {summary['accuracy']:6.1%}  ({balanced})")
     say(f"  majority class  {summary['majority_accuracy']:6.1%}")
     say("Recall, the share of each class's rows that were given that class:")
-    width = max(len(str(label)) for label in summary["recall"])
+    width = max(14, *(len(str(label)) for label in summary["recall"]))
     for label, recall in summary["recall"].items():
-        say(
-            f"  {label!s:{max(width, 14)}}  {recall:6.1%}  of {count(summary['class_rows'][label])}"
-        )
+        say(f"  {label!s:{width}}  {recall:6.1%}  of {count(summary['class_rows'][label])}")
     if summary["auc"] is not None:
         say(f"AUC {summary['auc']:.3f}: how well the rules rank rows (0.5 by chance, 1 at best).")
         missed = min(summary["recall"], key=summary["recall"].get)
@@ -162,6 +147,7 @@ def _print_summary(summary: dict[str, Any]) -> None:
     help="Only the N rows likeliest to have that class, the likeliest first.",
 )
 @click.option("--explain", is_flag=True, help="Add the rules that hold for each row.")
+@_time_option
 @_wrap_option
 @reader_options
 def predict(
@@ -171,7 +157,6 @@ def predict(
     probabilities: bool,
     top: tuple[int, str] | None,
     explain: bool,
-    wrap: bool,
     **reading: Any,
 ) -> None:
     """Apply saved rules to FILE, and print each row's class and its probability as CSV."""
@@ -186,14 +171,12 @@ def predict(
     classes = list(map(str, model.classes_))
     if top and top[1] not in classes:
         raise ValueError(f"--top names {top[1]!r}, but the classes are {listing(classes)}.")
-    X, kept, notes = predicting.read_for(model, file, keep, wrap, **reading)
+    X, kept, notes = predicting.read_for(model, file, keep, **reading)
     result = predicting.predictions(model, X, probabilities or bool(top), explain)
     if top:
         result, ties = predicting.likeliest(result, *top)
-        kept, notes = (
-            kept.loc[result.index] if keep else result.index.to_frame(name="row"),
-            notes + ties,
-        )
+        kept = kept.loc[result.index] if keep else result.index.to_frame(name="row")
+        notes += ties
     for message in notes:
         note(message)
     print_csv(pd.concat([kept, result], axis=1))

@@ -28,6 +28,10 @@ _MOST_SECONDS = 1e12  # 30,000 years; a later date could not be printed
 
 def save_rules(model: VotingRules, path: str | os.PathLike[str]) -> None:
     """Write a fitted model in one step, so that an interruption leaves an earlier file whole."""
+    write_atomically(path, model_text(model))
+
+
+def model_text(model: VotingRules) -> str:
     if not isinstance(model, VotingRules):
         raise ValueError(f"only a RuleClassifier can be saved, not a {type(model).__name__}")
     model._check_fitted()
@@ -49,7 +53,7 @@ def save_rules(model: VotingRules, path: str | os.PathLike[str]) -> None:
     text = json.dumps(stored, indent=1) + "\n"
     if len(text) > MAX_MODEL_BYTES:
         raise ValueError(f"the model is past the limit of {MAX_MODEL_BYTES:,} bytes")
-    write_atomically(path, text)
+    return text
 
 
 def load_rules(path: str | os.PathLike[str]) -> "RuleClassifier":
