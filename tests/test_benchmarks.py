@@ -37,9 +37,9 @@ def test_wrong_answers_missed_targets_and_absent_data_are_reported(tmp_path):
     assert [line for line in run.stderr.splitlines() if "differs" in line] == [
         "other, small, three: the answer differs from square's"
     ]
-    summary, full, first_calls = run.stdout.split("\n\n")
+    summary, full, first_calls, _ = run.stdout.split("\n\n")
     assert summary.count("**missed**") == full.count("**missed**") == 2
-    table = first_calls.partition("Skipped")[0]
-    assert page.read_text("utf-8").startswith(f"Before.\n\n{table}\nAfter.\n")
+
+    assert page.read_text("utf-8").startswith(f"Before.\n\n{first_calls}\n\nAfter.\n")
     assert "worst of 2" in run.stdout
     assert "Skipped 1 cases" in run.stdout
