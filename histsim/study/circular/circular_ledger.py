@@ -33,8 +33,8 @@ def fills_tried(counts: pd.DataFrame) -> pd.DataFrame:
     for name, way in resampling.ways_to_fill(counts.sum(axis=1).max()).items():
         errors = errors_from_print("Table 3", *resampling.exact(counts, *way)).abs()
         rows[name] = {
-            "cells of 9 within 3 standard errors": (errors <= ledger.STANDARD_ERRORS).sum(),
-            "worst cell, in standard errors": errors.max(),
+            "cells within the noise": (errors <= ledger.STANDARD_ERRORS).sum(),
+            "worst cell": errors.max(),
         }
     return pd.DataFrame.from_dict(rows, "index")
 
@@ -50,11 +50,14 @@ def _table_2(counts: pd.DataFrame) -> Iterator[Finding]:
     for (pair, scale), error in _standard_error(deviation).items():
         departures = []
         if (size := sizes[list(pair)].min()) != sizes.min():
-            departures.append(f"The pair is cut to its smaller size, {size}, not {sizes.min()}.")
+            departures.append(
+                f"Values are deleted until both samples have {size}, the size of the smaller one, "
+                f"although the worked example says {sizes.min()}."
+            )
         if scale == "modulo":
             departures.append(
-                "Equal values are paired first and the rest in sorted order, which on a circle is "
-                f"not the maximum. {SEARCHED}"
+                "Equal values are paired first and the rest in sorted order. On a circle that is "
+                f"not always the best pairing, which the definition asks for. {SEARCHED}"
             )
         values = mean.at[pair, scale], described.at[pair, scale]
         yield Finding("Table 2", pair, scale, *values, " ".join(departures), error)
@@ -63,7 +66,10 @@ def _table_2(counts: pd.DataFrame) -> Iterator[Finding]:
 def _table_3(counts: pd.DataFrame) -> Iterator[Finding]:
     mean, deviation = resampling.exact(counts, resampling.to_size(counts.sum(axis=1).max()))
     fits = fills_tried(counts).iloc[:, 0]
-    tried = f"Of {len(fits)} ways to fill the samples, the best fits {fits.max()} of the 9 cells."
+    tried = (
+        f"We tried {len(fits)} ways of adding values to the smaller samples, the text's among "
+        f"them. None brings more than {fits.max()} of the table's nine cells within the noise."
+    )
     for (pair, scale), error in _standard_error(deviation).items():
         yield Finding(
             "Table 3", pair, scale, mean.at[pair, scale], standard_error=error, tried=tried
@@ -72,11 +78,13 @@ def _table_3(counts: pd.DataFrame) -> Iterator[Finding]:
 
 def _table_4(counts: pd.DataFrame) -> Iterator[Finding]:
     values = turunen.turunen_table(counts)["as meant"]
-    repeats = ledger.published("circular").xs("Table 4").nunique() == 1
+    printed = ledger.published("circular")["Table 4", "AC", "turunen"]
+    repeats = all(ledger.agrees(values[pair], printed) for pair in ("AB", "BC"))
     misprint = Cause(
-        "A misprint: the cell repeats its neighbours, while equation 7 on the listed histograms "
-        "makes AC the most similar pair, as the paper's prose does.",
-        shows=repeats and values.idxmax() == "AC" and np.isclose(values["AB"], values["BC"]),
+        "A misprint. The printed number is the right one for the other two pairs. The paper's own "
+        "formula, on the histograms that it lists, makes A and C the most similar pair, and its "
+        "text says so too.",
+        shows=repeats and values.idxmax() == "AC",
     )
     for pair, value in values.items():
         yield Finding("Table 4", pair, "turunen", value, cause=misprint if pair == "AC" else None)
@@ -84,8 +92,9 @@ def _table_4(counts: pd.DataFrame) -> Iterator[Finding]:
 
 def _table_5(counts: pd.DataFrame) -> Iterator[Finding]:
     procedure = (
-        "Equation 8 is read literally, dividing each count by its total twice, in place of the "
-        "histograms that the text lists; equation 9 is applied to the second sample."
+        "Equation 8 is taken as printed, which divides each count by the size of its sample twice, "
+        "although the histograms that the text lists are divided once. Equation 9 is applied to "
+        "the second sample, although it names the first."
     )
     for pair, row in turunen.turunen_table(counts).iterrows():
         yield Finding("Table 5", pair, "turunen", row["8 as printed"], row["as meant"], procedure)
@@ -104,7 +113,7 @@ def _prose(equal: pd.DataFrame, unequal: pd.DataFrame) -> Iterator[Finding]:
             yield Finding(item, f"{symbol}({name})", f"bin {value}", height)
     for name, scale in scales(equal.shape[1]).items():
         yield Finding("Section 3.1", "s(1, 8)", name, scale.similarity(1, equal.shape[1]))
-    procedure = "Equation 8 is applied to counts, not to shares as printed."
+    procedure = "Equation 8 is applied to counts, although as printed it takes shares."
     for name, counts in zip(unequal.index, unequal.to_numpy(), strict=True):
         # The partner's size cancels, so any partner will do.
         meant, printed = (

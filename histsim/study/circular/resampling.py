@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations_with_replacement
-from math import comb
+from math import comb, prod
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import stats
 
+from histsim.checks import check_count
 from histsim.comparison import Circular, compare, pairwise
 from histsim.study.circular.samples import MEASURES, by_pair
 
-MAX_OUTCOMES = 20_000
+MAX_LISTING = 2_000_000  # pairs of outcomes, times the bins and changed values in each
 
 Counts = NDArray[np.integer]
 Score = Callable[[Counts, Counts], Any]  # of each histogram in one table with each in another
@@ -40,7 +41,7 @@ class Resized:
         change = self.size - self.counts.sum()
         if change < 0:
             return rng.multivariate_hypergeometric(self.counts, self.size, repetitions)
-        return self.counts + rng.multinomial(change, self._shares(), repetitions)
+        return self.counts + rng.multinomial(change, self.shares(), repetitions)
 
     def outcomes(self) -> tuple[Counts, NDArray[np.float64]]:
         """Every histogram that can come of it, and the chance of each.
@@ -49,25 +50,21 @@ class Resized:
         >>> histograms.tolist(), chances.round(2).tolist()
         ([[2, 1], [3, 0]], [0.75, 0.25])
         """
-        change, m = int(self.size - self.counts.sum()), len(self.counts)
+        change, shares = int(self.size - self.counts.sum()), self.shares()
         if not change:
             return self.counts[None], np.ones(1)
-        if comb(m + abs(change) - 1, m - 1) > MAX_OUTCOMES:
-            raise ValueError(
-                f"Sizes that differ by {abs(change)} over {m} bins have too many outcomes to list "
-                f"(over {MAX_OUTCOMES:,}). histsim.mpac compares such samples as they stand."
-            )
-        choices = combinations_with_replacement(range(m), abs(change))
-        moved = np.array([np.bincount(choice, minlength=m) for choice in choices])
+        used = np.flatnonzero(shares)
+        choices = combinations_with_replacement(used, abs(change))
+        moved = np.array([np.bincount(choice, minlength=len(shares)) for choice in choices])
         if change < 0:
-            chances = stats.multivariate_hypergeom.pmf(moved, self.counts, -change)
+            chances = stats.multivariate_hypergeom.pmf(moved[:, used], self.counts[used], -change)
         else:
-            chances = stats.multinomial.pmf(moved, change, self._shares())
-        possible = chances > 1e-14  # SciPy gives the last bin what rounding leaves over
-        return self.counts + np.sign(change) * moved[possible], chances[possible]
+            chances = stats.multinomial.pmf(moved[:, used], change, shares[used])
+        return self.counts + np.sign(change) * moved[chances > 0], chances[chances > 0]
 
-    def _shares(self) -> NDArray[np.float64]:
-        weights = self.counts if self.weights is None else self.weights
+    def shares(self) -> NDArray[np.float64]:
+        own = self.weights is None or self.size < self.counts.sum()
+        weights: Any = self.counts if own else self.weights
         return weights / weights.sum()
 
 
@@ -87,10 +84,26 @@ def to_size(size: int | None = None, weights: Callable[..., Any] = lambda own, _
     return procedure
 
 
+def can_list(counts: pd.DataFrame, procedure: Procedure) -> bool:
+    """Whether ``exact`` can list every outcome in a moment. If not, use ``simulate``."""
+
+    def is_short(h: Counts, g: Counts) -> bool:
+        changes = [
+            (abs(int(each.size - each.counts.sum())), np.count_nonzero(each.shares()))
+            for each in procedure(h, g)
+        ]
+        outcomes = prod(comb(int(bins) + change - 1, change) for change, bins in changes)
+        return outcomes * (len(h) + sum(change for change, _ in changes)) <= MAX_LISTING
+
+    return bool(by_pair(counts, is_short).all(axis=None))
+
+
 def exact(
     counts: pd.DataFrame, procedure: Procedure, scores: dict[str, Score] = MPAC
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The mean, and the standard deviation of one repetition, for each pair and score."""
+    if not can_list(counts, procedure):
+        raise ValueError("These samples have too many outcomes to list; use simulate instead.")
 
     def moments(h: Counts, g: Counts) -> dict[tuple[str, str], float]:
         (H, p), (G, q) = (resized.outcomes() for resized in procedure(h, g))
@@ -109,8 +122,7 @@ def simulate(
     counts: pd.DataFrame, procedure: Procedure, repetitions: int, seed: int
 ) -> pd.DataFrame:
     """MPAC in each repetition (rows), for each pair and scale (columns)."""
-    if repetitions < 1:
-        raise ValueError(f"repetitions must be at least 1, not {repetitions}.")
+    check_count(repetitions, "repetitions")
     rng = np.random.default_rng(seed)
 
     def repeat(h: Counts, g: Counts) -> dict[str, list[float]]:
@@ -146,13 +158,13 @@ PAIRED_IN_ORDER = MPAC | {"modulo": sorted_pairing}
 def ways_to_fill(size: int) -> dict[str, tuple[Procedure, dict[str, Score]]]:
     """The paper's interpolation, and other readings of it that might have given its Table 3."""
     weights: dict[str, Callable[..., Any]] = {
-        "own shares (the text)": lambda own, _: own,
-        "uniform over all bins": lambda own, _: np.ones(len(own)),
-        "uniform over occupied bins": lambda own, _: np.sign(own),
+        "own shares, as the text says": lambda own, _: own,
+        "all bins alike": lambda own, _: np.ones(len(own)),
+        "occupied bins alike": lambda own, _: np.sign(own),
         "own shares, one bin up": lambda own, _: np.roll(own, 1),
         "own shares, one bin down": lambda own, _: np.roll(own, -1),
         "the other sample's shares": lambda _, other: other,
         "both samples' shares": lambda own, other: own + other,
     }
     ways = {name: (to_size(size, weight), MPAC) for name, weight in weights.items()}
-    return ways | {"own shares, sorted pairing": (to_size(size), PAIRED_IN_ORDER)}
+    return ways | {"own shares, with Table 2's pairing": (to_size(size), PAIRED_IN_ORDER)}

@@ -6,8 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from histsim.checks import check_count
 from histsim.comparison import Circular, Nominal, Ordinal, compare, histogram
 from histsim.comparison.scales import Scale
+
+MAX_BINS = 100_000
 
 # The paper's name for each scale, and the library's for its measure.
 MEASURES = {"nominal": "nominal", "ordinal": "ordinal", "modulo": "circular"}
@@ -23,11 +26,24 @@ def histograms(samples: Mapping[str, Sequence[int]], m: int) -> pd.DataFrame:
     >>> histograms({"A": [1, 1, 3]}, m=3).loc["A"].tolist()
     [2, 0, 1]
     """
+    check_count(m, "m", MAX_BINS, least=2)
     for name, sample in samples.items():
-        if not set(sample) <= set(range(1, m + 1)):
-            raise ValueError(f"Sample {name} must hold whole numbers from 1 to m = {m}.")
+        if strays := set(sample) - set(range(1, m + 1)):
+            raise ValueError(
+                f"{name} holds {strays.pop()!r}, but samples hold whole numbers from 1 to m = {m}. "
+                "(On a circle, write 0 as m.)"
+            )
     counts = [histogram(sample, Ordinal(m), bins=m).to_numpy() for sample in samples.values()]
     return pd.DataFrame(counts, index=list(samples), columns=range(1, m + 1))
+
+
+def from_parameters(kind: str, given: Mapping[str, Any]) -> pd.DataFrame:
+    """Histograms A, B and C of the parameters ``KIND_a`` to ``KIND_c``; an empty C is left out."""
+    names = [f"{kind}_{letter}" for letter in ("abc" if len(given[f"{kind}_c"]) else "ab")]
+    if empty := [name for name in names if not len(given[name])]:
+        raise ValueError(f"{empty[0]} needs at least one value.")
+    counts = histograms({name: given[name] for name in names}, given["m"])
+    return counts.rename(index=lambda name: name[-1].upper())
 
 
 def shares(counts: pd.DataFrame) -> pd.DataFrame:
