@@ -67,8 +67,7 @@ def _table_3(counts: pd.DataFrame) -> Iterator[Finding]:
     mean, deviation = resampling.exact(counts, resampling.to_size(counts.sum(axis=1).max()))
     fits = fills_tried(counts).iloc[:, 0]
     tried = (
-        f"We tried {len(fits)} ways of adding values to the smaller samples, the text's among "
-        f"them. None brings more than {fits.max()} of the table's nine cells within the noise."
+        f"We tried {len(fits)} ways of adding values; none fits over {fits.max()} of the 9 cells."
     )
     for (pair, scale), error in _standard_error(deviation).items():
         yield Finding(

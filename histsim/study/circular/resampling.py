@@ -167,4 +167,4 @@ def ways_to_fill(size: int) -> dict[str, tuple[Procedure, dict[str, Score]]]:
         "both samples' shares": lambda own, other: own + other,
     }
     ways = {name: (to_size(size, weight), MPAC) for name, weight in weights.items()}
-    return ways | {"own shares, with Table 2's pairing": (to_size(size), PAIRED_IN_ORDER)}
+    return ways | {"own shares, sorted pairing": (to_size(size), PAIRED_IN_ORDER)}

@@ -83,7 +83,7 @@ def fitted_segments(values: np.ndarray, bins: int = 60) -> Figure:
 
 def valley_gallery(samples: pd.DataFrame, k: float = 1.2) -> Figure:
     """Figures 4 to 6: each sample's histogram, with the valleys that either rule finds."""
-    rules = {"equation 1 as printed": "printed", "guarded rule": "guarded"}
+    rules = {"valleys by the paper's rule": "printed", "by our guarded rule": "guarded"}
     cuts = {
         name: [valley_cuts(samples[shape], rule, k) for shape in samples]
         for name, rule in rules.items()
