@@ -118,7 +118,7 @@ def _convert(value: Any, usual: Any) -> Any:
             value = json.loads(value) if value.startswith("[") else parts
         items = value if isinstance(value, list | tuple | range | np.ndarray) else [value]
         return [_convert(item, usual[0] if usual else "") for item in items]
-    if value is None or isinstance(value, list | tuple):
+    if value is None or isinstance(value, list | tuple | set):
         raise ValueError
     if not (np.isscalar(value) or isinstance(value, Path)):
         return value  # an object made in the parameters' cell, such as a classifier
