@@ -139,7 +139,9 @@ def _scrolling(markup: str) -> str:
 
 def _markdown(source: str) -> str:
     def formula(latex: str, options: dict[str, Any]) -> str:
-        return convert(latex, display="block" if options["display_mode"] else "inline")
+        mathml = convert(latex, display="block" if options["display_mode"] else "inline")
+        # Browsers would space the bars of an absolute value like a plus sign.
+        return mathml.replace(">&#x0007C;</mo>", ' lspace="0" rspace="0">&#x0007C;</mo>')
 
     def code(text: str, language: str, _attributes: str) -> str:
         coloured = highlight(text, PythonLexer(), HtmlFormatter(nowrap=True))
