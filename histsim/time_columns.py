@@ -16,6 +16,7 @@ _DAY = 86_400
 _REMEDY = "Convert the column with pandas.to_datetime, or give it the dtype 'category'"
 _EVIDENT_ORDERS = ["%Y-%m-%d", "%Y-%m", "%d-%b-%Y", "%b-%d-%Y"]
 _OTHER_ORDERS = {DATE: [], DAY_FIRST: ["%d-%m-%Y"], MONTH_FIRST: ["%m-%d-%Y"]}
+_ISO = r"\d{4}-\d\d-\d\d[T ][\d:.]+"  # the usual timestamps, which pandas reads far faster
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _TIME = re.compile(
     rf"""^(?=\w)(?:
@@ -44,6 +45,8 @@ def time_form(column: pd.Series, remedy: str = _REMEDY) -> str | None:
     texts = _distinct(column)[1]
     if not texts[:1000].str.match(_TIME).mean() > 0.9:  # a stray word is named when it is read
         return None
+    if texts[:1000].str.match(r"\d{4}[-/.]").all():
+        return DATE  # the year comes first, so the other rows have no order to settle
     dates = texts.str.extract(_TIME)["date"].dropna()
     return DURATION if dates.empty else _order(dates, column.name, remedy)
 
@@ -61,8 +64,9 @@ def seconds(column: pd.Series, form: str, remedy: str = _REMEDY) -> np.ndarray:
     if column.dtype.kind == ("m" if form == DURATION else "M"):
         return _count_seconds(column)
     codes, texts = _distinct(column)
-    if "%" in form:
-        found = _count_seconds(pd.to_datetime(texts, format=form, errors="coerce"))
+    if "%" in form or (form == DATE and texts.str.fullmatch(_ISO).all()):
+        pattern = form if "%" in form else "ISO8601"
+        found = _count_seconds(pd.to_datetime(texts, format=pattern, errors="coerce"))
     else:
         parts = texts.str.extract(_TIME)
         days, hours, minutes, rest = (
