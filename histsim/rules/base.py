@@ -1,5 +1,6 @@
 """What the two rule classifiers share: reading tables, and showing their rules."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ class RuleModel:
 
             raise NotFittedError(f"this {type(self).__name__} has no rules yet; call fit first")
 
-    def _all_rules(self) -> list[Rule]:
+    def _all_rules(self) -> Iterable[Rule]:
         raise NotImplementedError
 
     def _read_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:

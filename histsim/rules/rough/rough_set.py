@@ -1,5 +1,6 @@
 """The cuts paper's pipeline as a classifier: discretize, reduce, and keep a rule per row."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, Self
 
@@ -81,7 +82,7 @@ class RoughSetClassifier(RuleModel, Estimator):
             cuts[j] = np.unique(round_times(cuts.get(j, []), matrix[:, j]))
         self._cuts = [cuts.get(j, np.empty(0)) for j in range(len(names))]
         codes = self._codes(matrix, range(len(names)))
-        self.reduct_ = reduct(codes, y, self.tolerance)
+        self.reduct_ = reduct(codes, y, self.tolerance, ignore_identifiers=False)
         self._forms = {j: self._form(names[j], matrix[:, j]) for j in self.reduct_}
         self.table_ = RuleTable.induce(codes[:, self.reduct_], y)
         self.n_rules_ = len(self.table_)
@@ -91,19 +92,7 @@ class RoughSetClassifier(RuleModel, Estimator):
     @property
     def rules_(self) -> list[Rule]:
         """Put into words on request, since there may be about as many rules as rows."""
-        tests = [self._conditions(j) for j in self.reduct_]
-        labels = self.classes_.tolist()
-        rules = [
-            Rule(
-                tuple(test[code] for test, code in zip(tests, codes, strict=True)),
-                dict(zip(labels, supports, strict=True)),
-                sum(supports),
-            )
-            for codes, supports in zip(
-                self.table_.conditions.tolist(), self.table_.supports.tolist(), strict=True
-            )
-        ]
-        return sorted(rules, key=lambda rule: -rule.support)
+        return list(self._all_rules())
 
     def covers(self, X: Any) -> np.ndarray:
         """Whether a rule matches each row exactly."""
@@ -130,8 +119,15 @@ class RoughSetClassifier(RuleModel, Estimator):
         labels = self.classes_[shares.argmax(axis=1)]
         return np.where(np.isnan(shares[:, 0]), np.array(None), labels) if self.abstain else labels
 
-    def _all_rules(self) -> list[Rule]:
-        return self.rules_
+    def _all_rules(self) -> Iterator[Rule]:
+        tests, labels = [self._conditions(j) for j in self.reduct_], self.classes_.tolist()
+        for row in np.argsort(-self.table_.supports.sum(axis=1), kind="stable"):
+            codes, supports = (
+                self.table_.conditions[row].tolist(),
+                self.table_.supports[row].tolist(),
+            )
+            conditions = tuple(test[code] for test, code in zip(tests, codes, strict=True))
+            yield Rule(conditions, dict(zip(labels, supports, strict=True)), sum(supports))
 
     def _conditions(self, j: int) -> dict[int, Condition]:
         """What each code of a column stands for."""
