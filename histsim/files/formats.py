@@ -169,7 +169,7 @@ def _detect_encoding(data: bytes) -> str:
 def _find_separator(text: str, needed: Sequence[str], skipped: SkippedRows) -> str:
     numbered = enumerate(io.StringIO(text[:_HEAD_BYTES]), 1)
     kept = (line for number, line in numbered if number not in skipped)
-    lines = "".join(islice(kept, 2 * _HEAD_ROWS))[:_SNIFF_CHARACTERS].split("\n")
+    lines = "".join(islice(kept, _HEAD_ROWS + 1))[:_SNIFF_CHARACTERS].split("\n")
     if len(text) > _SNIFF_CHARACTERS and len(lines) > 1:
         lines.pop()  # it may be cut short
     # Only a separator that sets the named columns apart can be right. Spaces come last, because
@@ -187,7 +187,7 @@ def _find_separator(text: str, needed: Sequence[str], skipped: SkippedRows) -> s
 
     import clevercsv  # slow to import, and seldom needed
 
-    dialect = clevercsv.Detector().detect("\n".join(lines[start:][:_HEAD_ROWS]), list(",;\t| "))
+    dialect = clevercsv.Detector().detect("\n".join(lines[start:]), list(",;\t| "))
     if dialect is None:
         raise ValueError("Its separator is unclear; pass --separator.")
     return dialect.delimiter or ","  # a single column has none

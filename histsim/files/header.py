@@ -61,7 +61,7 @@ def rows_with(head: list[list[str]], needed: Sequence[str]) -> list[int]:
     return [
         number
         for number, row in enumerate(head, 1)
-        if any(row) and keys <= set(map(_key, [*row, *column_names(row)]))
+        if any(row) and keys <= set(map(_key, {*row, *column_names(row)}))
     ]
 
 
