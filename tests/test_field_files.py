@@ -94,7 +94,7 @@ def test_an_export_gives_its_values(read, form):
         ("a,b\n1,2\n<0.5,3\n2,4\n", "a", {}, "--text 'a'"),
         (BUOY, "WDIR", {"skip_rows": "2-1"}, "as in 1-8"),
         (BUOY, "WDIR", {"skip_rows": "0"}, "as in 1-8"),
-        (BUOY, "WDIR", {"skip_rows": "1", "header_row": 1}, "not among --skip-rows"),
+        (BUOY, "WDIR", {"skip_rows": "1", "header_row": 1}, "is among --skip-rows"),
     ],
     ids=range(8),
 )
@@ -164,6 +164,11 @@ def test_labels_stay_apart_and_na_can_be_a_name(read):
     table = read(content, "group", labels=["group"])
     assert_holds(table, {"group": ["1", "10", "1,000", NAN, NAN]})
     assert "--text keeps it" in table.attrs["notes"][0]
+
+
+def test_a_label_does_not_set_the_decimal_mark(read):
+    table = read('choices,x\n"1,2",1.234\n"2,5",2.500\n', "x", text=["choices"])
+    assert_holds(table, {"x": [1.234, 2.5]})
 
 
 TESTED = """id;level;speed;month;seen;age>65;reading

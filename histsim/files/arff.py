@@ -55,7 +55,7 @@ def _unquoted(word: str) -> str:
 def _reader(kind: str, *details: str) -> Callable[[str], str]:
     """The function that checks a word against its attribute's type, and makes it a cell."""
     if kind in ("numeric", "real", "integer"):  # Weka neither rounds nor heeds a range
-        return lambda word: repr(float(_unquoted(word)))
+        return lambda word: repr(float(_unquoted(word))).removesuffix(".0")
     if kind == "string":
         return _unquoted
     if kind == "date":

@@ -34,7 +34,7 @@ def looks_numeric(cell: str) -> bool:
 
 
 def decimal_mark(cells: Iterable[str], point_by_default: bool) -> str | None:
-    """The mark that most of these cells prove; by default 1.234 counts a little for the point."""
+    """The mark that most of these cells prove. 1.234 proves none, but may break a tie."""
     lead = 0.0
     for cell in cells:
         bare = cell.strip(_UNITS)
@@ -57,12 +57,15 @@ class Meaning:
     as_text: bool  # even if they look like numbers
     as_written: bool  # and even if they look like NA
     codes: Collection[str]  # the user's own, for missing values
+    keeps_numbers: bool  # whether those codes that are numbers stay, for the caller to count
     mark: str | None  # the decimal mark, if it is known
     remedies: Mapping[int, str]  # for the rows that seem to hold units, not data
 
     @property
     def blanks(self) -> set[str]:
-        return {*(("", "?") if self.as_written else MISSING), *self.codes}
+        """The cells that stand for no value."""
+        codes = [code for code in self.codes if not (self.keeps_numbers and numeric_codes([code]))]
+        return {*(("", "?") if self.as_written else MISSING), *codes}
 
     def of(self, column: pd.Series) -> pd.Series:
         """A column of numbers or strings as numbers or tidy text, with NaN where missing."""
@@ -73,9 +76,10 @@ class Meaning:
             if self.as_text or not _meant_as_numbers(sample):
                 words = np.where(present, np.array(cells, dtype=object), np.nan)
                 return pd.Series(words[codes], column.index, object, column.name)
-            numbers = self._numbers(column, codes, cells, present)
-            column = pd.Series(numbers[codes], column.index, name=column.name)
-        return column.mask(column.isin(numeric_codes(self.codes))) if self.codes else column
+            values = self._numbers(column, codes, cells, present)
+            column = pd.Series(values[codes], column.index, name=column.name)
+        numbers = numeric_codes(self.blanks)
+        return column.mask(column.isin(numbers)) if numbers else column
 
     def _numbers(
         self, column: pd.Series, codes: np.ndarray, cells: list[str], present: np.ndarray
@@ -93,7 +97,10 @@ class Meaning:
             elif not _NUMBER[mark].fullmatch(bare) or (
                 not self.mark and _EITHER_WAY.fullmatch(bare)
             ):
-                problem = "leaves the decimal mark unclear. Pass --decimal '.' or --decimal ','."
+                problem = (
+                    "leaves the decimal mark unclear. Pass --decimal '.' or --decimal ',', or "
+                    f"--text {column.name!r} if it is a label."
+                )
             else:
                 digits = bare.replace(_OTHER_MARK[mark], "").replace(",", ".").replace("−", "-")
                 numbers[code] = float(re.sub(r"['’\s]", "", digits))
@@ -109,7 +116,7 @@ class Meaning:
             return self.remedies[rows.index[0]]
         as_text = f"If the column holds categories, pass --text {rows.name!r}."
         if re.search(r"\d", cell):  # <0.5 and 12 kg are data, so discarding them is no remedy
-            return f"Write it as they are written. {as_text}"
+            return f"Mend it, so that it is written like them. {as_text}"
         return f"Only if it stands for no value, pass --missing {cell[:60]!r}. {as_text}"
 
 

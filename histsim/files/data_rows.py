@@ -11,7 +11,7 @@ from itertools import repeat, takewhile
 import numpy as np
 import pandas as pd
 
-from histsim.files.cells import MISSING, Meaning, looks_numeric, numeric_codes
+from histsim.files.cells import Meaning, looks_numeric, numeric_codes
 from histsim.files.formats import Sheet, SkippedRows
 from histsim.files.header import column_names
 
@@ -21,6 +21,8 @@ _EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
 class Body:
+    """A sheet's column names and rows. ``sample`` holds the first rows, by their numbers."""
+
     def __init__(self, sheet: Sheet, header_row: int, skipped: SkippedRows) -> None:
         self.sheet, self.skipped = sheet, skipped
         below = enumerate(sheet.head[header_row:], header_row + 1)
@@ -76,7 +78,7 @@ class Body:
     ) -> pd.DataFrame:
         # pandas is told only the words that mean "missing", and only in columns of numbers.
         words = {
-            name: [*MISSING, *(code for code in meanings[name].codes if not numeric_codes([code]))]
+            name: [blank for blank in meanings[name].blanks if not numeric_codes([blank])]
             for name in {*names} - {*strings}
         }
         # A first line of full width stops pandas from taking the width from an empty row.
@@ -171,13 +173,10 @@ class Body:
         last = number
         while len(self.sample.get(last + 1, self.names)) != self.width:
             last += 1
-        skip = (
-            self.skipped.remedy(number, last) + " "
-            if last < max(self.sample) or number == last
-            else ""
-        )
+        # Where all the remaining rows misfit alike, the header or the separator is at fault.
+        skip = "" if number < last == max(self.sample) else f" {self.skipped.remedy(number, last)}"
         return ValueError(
             f"Row {number} has {cells} cell{'s' * (cells != 1)}, not "
-            f"{len(self.header) or self.width}. {skip}Mend the file, or pass --header-row, "
-            f"or --separator if {self.sheet.separator!r} is wrong."
+            f"{len(self.header) or self.width}. Mend it, or pass --header-row, or --separator if "
+            f"{self.sheet.separator!r} is wrong.{skip}"
         )

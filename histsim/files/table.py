@@ -4,11 +4,12 @@ import csv
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from histsim.checks import check_count
 from histsim.files.cells import Meaning, decimal_mark, doubts, numeric_codes
 from histsim.files.data_rows import Body
 from histsim.files.formats import Sheet, SkippedRows, open_sheets
@@ -51,41 +52,19 @@ def read_table(
     3    EWR     250.0
     """
     try:
-        if decimal not in (None, ".", ","):
-            raise ValueError("--decimal must be '.' or ','.")
         skipped = SkippedRows(str(skip_rows or ""))
         sheets = open_sheets(Path(path), needed, encoding, separator, sheet, skipped)
         source = _choose([each.without(skipped) for each in sheets], needed)
         if header_row is None:
             header_row = source.header_row or find_header(source.head, needed)
-        elif not 0 <= header_row <= len(source.head) or header_row in skipped:
-            raise ValueError(
-                f"--header-row must be from 0 to {len(source.head)}, and not among --skip-rows. "
-                "Both count the file's rows from its first."
-            )
+        check_count(header_row, "--header-row", most=len(source.head), least=0)
+        if header_row in skipped:
+            raise ValueError("--header-row is among --skip-rows; both count from the file's top.")
         body = Body(source, header_row, skipped)
         spelling = {find_column(body.names, name): name for name in needed}
         if len(spelling) < len(set(needed)):
             raise ValueError(f"Two of {listing(needed)} name the same column.")
-
-        def columns(names: Iterable[str]) -> set[str]:
-            return {find_column(body.names, name) for name in _strings(names)}
-
-        as_written, as_labels = columns([*_strings(text), *source.text_columns]), columns(labels)
-        left_coded = columns(keep_codes)
-        codes = _codes_by_column(_strings(missing), body.names, as_labels - left_coded)
-        cells = (cell for row in body.sample.values() for cell in row)
-        mark = decimal or decimal_mark(cells, point_by_default=source.separator != ";")
-        usual = Meaning(False, False, (), mark, body.remedies())
-        meanings = {
-            name: replace(
-                usual,
-                as_text=name in as_written or name in as_labels,
-                as_written=name in as_written,
-                codes=[c for c in codes[name] if not (name in left_coded and numeric_codes([c]))],
-            )
-            for name in body.names
-        }
+        meanings = _meanings(body, text, labels, missing, keep_codes, decimal)
         others = set() if only else set(body.names[body.has_row_names :])
         wanted = [name for name in body.names if name in spelling or name in others]
         tests = [RowTest.parse(test, body.names) for test in _strings(where)]
@@ -100,31 +79,45 @@ def read_table(
         "notes": [*source.notes, *body.notes],
         "header_row": header_row,
         "width": body.width,
-        "missing": {names[name]: codes[name] for name in names if codes[name]},
-        "text": [names[name] for name in names if name in as_written],
+        "missing": {names[name]: meanings[name].codes for name in names if meanings[name].codes},
+        "text": [names[name] for name in names if meanings[name].as_written],
         "left_out": left_out,
     }
     return table
 
 
-def _strings(given: Iterable[str] | float) -> list[str]:
+def _strings(given: Any) -> list[str]:
     """In a notebook, one value is easily given in place of a list."""
     several = isinstance(given, Iterable) and not isinstance(given, str)
-    return list(map(str, given)) if several else [str(given)] * (given != "")  # type: ignore[arg-type]
+    return [str(each) for each in (given if several else [given]) if each != ""]
 
 
-def _codes_by_column(
-    missing: list[str], names: list[str], labels: set[str]
-) -> dict[str, list[str]]:
-    """Share out ``999`` and ``COL=999``. A number such as 0 is no reading, but is a fine label."""
-    codes: dict[str, list[str]] = {name: [] for name in names}
-    for code in map(str.strip, missing):
+def _meanings(
+    body: Body, text: Any, labels: Any, missing: Any, keep_codes: Any, decimal: str | None
+) -> dict[str, Meaning]:
+    """How the options, and the first rows, say that each column is to be read."""
+    written, labelled, coded = (
+        {find_column(body.names, name) for name in _strings(names)}
+        for names in ([*_strings(text), *body.sheet.text_columns], labels, keep_codes)
+    )
+    as_text = written | labelled
+    codes: dict[str, list[str]] = {name: [] for name in body.names}
+    for code in map(str.strip, _strings(missing)):
         if parts := re.fullmatch(r"(.*\w.*)=(.*)", code):
-            codes[find_column(names, parts[1].strip())].append(parts[2].strip())
-        else:
-            for name in set(names) - labels if numeric_codes([code]) else names:
+            codes[find_column(body.names, parts[1].strip())].append(parts[2].strip())
+        else:  # a number such as 0 may mean "no reading", and yet be a fine label
+            for name in codes.keys() - (labelled - coded) if numeric_codes([code]) else codes:
                 codes[name].append(code)
-    return codes
+    if decimal not in (None, ".", ","):
+        raise ValueError("--decimal must be '.' or ','.")
+    rows = (zip(body.names, row, strict=False) for row in body.sample.values())
+    cells = (cell for row in rows for name, cell in row if name not in as_text)
+    mark = decimal or decimal_mark(cells, point_by_default=body.sheet.separator != ";")
+    remedies = body.remedies()
+    return {
+        name: Meaning(name in as_text, name in written, codes[name], name in coded, mark, remedies)
+        for name in body.names
+    }
 
 
 def _parse(
