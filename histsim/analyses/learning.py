@@ -145,6 +145,8 @@ def written_as(column: pd.Series, pattern: str | None) -> bool:
     """Whether a column is text, of which some of the first values fit a strftime pattern."""
     if not pattern or column.dtype.kind != "O":
         return False
+    if "%y" not in pattern.lower() or re.search(r"(%\w).*\1", pattern):
+        raise ValueError("--time-format must give a date, each part once, as in %d/%m/%y.")
     return bool(pd.to_datetime(column.dropna()[:20], format=pattern, errors="coerce").count())
 
 

@@ -204,6 +204,7 @@ def test_dates_that_read_two_ways_stop_until_an_option_settles_them():
     assert "--time-format" in run("predict", *american, fails=True).stderr
     result = predictions(*american, "--time-format", "%m/%d/%y")
     assert result["prediction"].tolist() == ["True", "False"]
+    assert "each part once" in run(*command, "--time-format", "%d/%d/%Y", fails=True).stderr
     assert "day in {" in run(*command, "--text", "day").stdout
     assert "No column" in run(*command, "--text", "day", "--time-format", "%Y", fails=True).stderr
 
