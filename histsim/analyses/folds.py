@@ -99,6 +99,7 @@ def bundles(X: pd.DataFrame, groups: pd.Series | None = None) -> np.ndarray:
     group = pd.factorize(np.where(group < 0, -1 - rows, group))[0]  # a row without one is alone
     if not group.any():
         raise ValueError(f"All rows have the same {groups.name!r}, so none can be held out.")
+    # A graph whose nodes are the groups and the sets of copies, and whose edges are the rows.
     links = coo_array((np.ones(len(X)), (group, len(X) + rows)), shape=(2 * len(X),) * 2)
     linked = pd.factorize(csgraph.connected_components(links, directed=False)[1][group])[0]
     # Equal rows that chain a fold's worth of the groups together are a coincidence, not copies.
@@ -137,7 +138,7 @@ def grouping_column(table: pd.DataFrame, y: pd.Series, suspects: Collection[str]
         grid = np.full((len(values), _ROWS_PER_GROUP), np.nan)  # a row of classes for each value
         grid[codes[kept], place[kept]] = classes[kept]
         between, within = (steps[~np.isnan(steps)] != 0 for steps in map(np.diff, (grid.T, grid)))
-        if min(between.sum(), len(within) * between.sum() / len(between)) >= _FEWEST_DISAGREEMENTS:
+        if between.mean() * min(len(between), len(within)) >= _FEWEST_DISAGREEMENTS:
             # Among equals, text is likelier to be the name of a group than a fact about it.
             ratios[name] = within.mean() / between.mean() + 0.1 * (column.dtype.kind != "O")
     return min(

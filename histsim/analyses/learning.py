@@ -98,9 +98,7 @@ class Examples:
         """The model fitted to all examples, and told how a file like theirs is to be read."""
         model.fit(self.X, self.y)
         facts = self.table.attrs
-        missing = {
-            name: codes for name, codes in facts.get("missing", {}).items() if name in self.X
-        }
+        missing = facts.get("missing", {})
         model.columns_ = replace(model.columns_, times=self.times, missing=missing)
         model.source_ = Source(list(facts.get("text", [])), self.wrap)
         if facts.get("header_row") == 0:

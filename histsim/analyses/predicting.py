@@ -38,7 +38,8 @@ def read_for(
     labels += [name for name in keep if name not in in_file.values()]
     for name, there in in_file.items():
         reading["missing"] += tuple(f"{there}={code}" for code in columns.missing.get(name, []))
-        reading["text"] += (there,) * (name in source.text)
+        if name in source.text:
+            reading["text"] += (there,)
     needed = list(dict.fromkeys([*in_file.values(), *keep]))
     table = read_table(file, needed, only=bool(needed), labels=labels, **reading)
 
@@ -51,13 +52,17 @@ def read_for(
         if name in columns.times:
             form = time_format if written_as(column, time_format) else None
             X[name] = as_times(column, form or columns.times[name], TIME_REMEDY)
-        elif known := (0, 1) if getattr(tests[name], "form", None) == FLAG else categories[name]:
-            new = column[~column.isin(known)].dropna().tolist()
-            kind = "new categories" if categories[name] else "values other than 0 and 1"
-            notes += [
-                f"Column {name!r} has {kind} in {count(len(new))}, such as {v!r}." for v in new[:1]
-            ]
+        elif known := categories[name]:
+            notes += _strangers(column, known, "new categories")
+        elif getattr(tests[name], "form", None) == FLAG:
+            notes += _strangers(column, (0, 1), "values other than 0 and 1")
     return X.reindex(columns=columns.names), table[list(keep)], notes
+
+
+def _strangers(column: pd.Series, known: Sequence[Any], kind: str) -> list[str]:
+    if not (new := column[~column.isin(known)].dropna().tolist()):
+        return []
+    return [f"Column {column.name!r} has {kind} in {count(len(new))}, such as {new[0]!r}."]
 
 
 def _by_position(

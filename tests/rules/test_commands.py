@@ -150,6 +150,13 @@ def test_a_model_remembers_the_missing_codes(code):
     assert hs.load_rules("m.json").predict(frame).tolist() == ["good", "bad"]
 
 
+def test_a_remembered_code_may_belong_to_a_name_with_an_equals_sign():
+    rows = [f"{i % 9 * 10 or 999},{i % 9 > 5}" for i in range(180)]
+    file = write("t.csv", "days>=due,y", rows)
+    run("rules", file, "--target", "y", "--missing", "999", "--save", "m.json")
+    assert predictions("m.json", file)["prediction"][0] == "False"
+
+
 def test_a_model_remembers_that_na_is_a_name_and_that_numbers_wrap():
     rows = [f"{i % 48},{'NA' if i % 5 else ''},{i % 5 > 0 and i % 24 < 6}" for i in range(480)]
     options = "--text", "land", "--circular", "hour=24", "--wrap", "--save", "m.json"
