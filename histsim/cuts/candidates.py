@@ -21,8 +21,11 @@ def labelled_table(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
 def sort_column(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows whose value is known, in rising order, and those values."""
     values = np.ascontiguousarray(values)
-    missing = np.isnan(values)
-    if missing.any():  # a single NaN makes NumPy leave its vectorised sort
+    with np.errstate(invalid="ignore"):
+        small = values.astype(np.int16)
+    if np.array_equal(small, values):  # NumPy sorts such whole numbers by counting
+        order = np.argsort(small, kind="stable")
+    elif (missing := np.isnan(values)).any():  # a single NaN makes NumPy leave its vectorised sort
         known = np.flatnonzero(~missing)
         order = known[np.argsort(values[known])]
     else:
