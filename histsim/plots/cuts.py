@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from histsim.columns import Columns
 from histsim.plots.style import BLACK, BLUE, GREEN, PALE, PINK, VERMILION, short, styled
+from histsim.time_columns import format_time
 
 MAX_PANELS = 100
 
@@ -57,8 +59,12 @@ def cut_histograms(
     figure = Figure(figsize=(max(4.5, 2.7 * per_row), height * n_rows))
     for panel, name in enumerate(shown):
         ax = figure.add_subplot(n_rows, per_row, panel + 1)
-        draw_histogram(ax, matrix[:, learnt.names.index(name)], bins)
+        values = matrix[:, learnt.names.index(name)]
+        draw_histogram(ax, values, bins)
         _draw_strips(ax, sets, name)
+        if name in learnt.times and not np.isnan(values).all():  # these are held as seconds
+            ends = np.round([np.nanmin(values), np.nanmax(values)])
+            ax.set_xticks(ends, [fill(format_time(end, learnt.times[name]), 12) for end in ends])
         unit = units if isinstance(units, str) else units.get(name, "")
         ax.set(title=short(name, 30), xlabel=short(unit), ylabel="" if panel % per_row else "rows")
     return figure

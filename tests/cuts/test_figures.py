@@ -50,6 +50,13 @@ def test_many_cuts_stay_below_the_bars_and_each_set_is_named_on_its_own_strip():
     assert [line.get_xdata()[0] for line in ax.lines if max(line.get_ydata()) > 0] == [50, 50]
 
 
+def test_a_date_column_has_dates_on_its_axis():
+    table = pd.DataFrame({"day": pd.date_range("2021-01-01", periods=300)})
+    figure = hs.plots.cut_histograms(table, [[]])
+    labels = [label.get_text() for label in figure.axes[0].get_xticklabels()]
+    assert labels == ["2021-01-01", "2021-10-27"]
+
+
 def test_cuts_that_do_not_fit_the_table_are_refused():
     with pytest.raises(ValueError, match="cuts for 1"):
         hs.plots.cut_histograms([[1, 2]], [[1]])

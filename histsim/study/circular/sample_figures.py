@@ -49,7 +49,7 @@ def pairings(a: list[int], b: list[int], scales: Mapping[str, Scale], names: str
     """A best pairing of two samples on each scale: pair by pair, or as dots if that cannot be."""
     if not len(a) == len(b) <= MOST_PAIRS_DRAWN:
         return _pairings_as_dots(a, b, scales, names)
-    figure = Figure(figsize=(6.4, 1.25 * len(scales)))
+    figure = Figure(figsize=(min(2.5 + len(a) / 2, 6.4), 1.25 * len(scales)))
     for ax, (title, scale) in zip(figure.subplots(len(scales)), scales.items(), strict=True):
         moves = _moves(a, b, scale)
         pairs = moves.loc[moves.index.repeat((moves.mass * len(a)).round()), ["source", "target"]]
