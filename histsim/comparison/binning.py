@@ -46,7 +46,7 @@ def histogram(
             start = scale.span / bins if centered and not isinstance(scale, Circular) else 0.0
         labels = as_finite(start, "start") + np.arange(bins) * float(scale.span) / bins
         position = (values - start) * (bins / scale.span) + centered / 2
-        places = _bin_numbers(position, bins, scale)
+        places = _bin_numbers(position, bins, scale, _rounding(np.asarray(a), scale))
     counts = np.bincount(places, weights, len(labels))
     return pd.Series(counts, index=pd.Index(labels, name="bin"), name="count")
 
@@ -89,9 +89,19 @@ def _steps_in_span(distinct: np.ndarray, scale: Scale) -> int:
     return USUAL_BINS
 
 
-def _bin_numbers(position: np.ndarray, bins: int, scale: Scale) -> np.ndarray:
+def _rounding(given: np.ndarray, scale: Scale) -> float:
+    """How far below an edge, as a share of the span, rounding may have put a value that is on it.
+
+    In float64, 0.29 * 100 is 28.999999999999996; float32 is far coarser.
+    """
+    if given.dtype.kind != "f" or given.dtype.itemsize >= 8:
+        return 1e-14
+    return 1e-14 + float(np.spacing(np.nanmax(np.abs(given)))) / 2 / scale.span
+
+
+def _bin_numbers(position: np.ndarray, bins: int, scale: Scale, rounding: float) -> np.ndarray:
     """Bin numbers from positions counted in bins from the first bin's lower edge."""
-    slack = 1e-14 * bins  # keeps 0.29 * 100 = 28.999999999999996 on its edge
+    slack = rounding * bins
     numbers = np.floor(position + slack)
     if isinstance(scale, Circular):
         return numbers.astype(np.intp) % bins

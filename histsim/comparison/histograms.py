@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from histsim.checks import check_positive
 from histsim.comparison import kernels
-from histsim.comparison.measures import MEASURES, find_measure, profiles, read_both
+from histsim.comparison.bin_labels import read_both
+from histsim.comparison.measures import MEASURES, find_measure, profiles
 from histsim.comparison.tiles import all_costs
 
 MAX_PAIRS = 500_000_000  # a result of 4 GB
@@ -30,14 +31,14 @@ def compare(h: ArrayLike, g: ArrayLike, measure: str = "circular") -> float:
         ordinal   1 - sum|c| / m        turunen   1 - sum|d| / m
 
     The first three are MPAC, equation 6 of Luukka and Collan (2017); Turunen's is equation 7.
-    Nominal and Turunen match the bins of two Series by label; the others need equal labels.
+    The bins of two Series are matched by label, and for the ordered measures ``h`` sets the order.
 
     >>> round(compare([4, 1, 1, 0, 0, 0, 3, 1], [4, 2, 2, 0, 0, 0, 6, 6], "circular"), 6)
     0.975
     """
     kind = find_measure(measure)
     h, g = read_both(h, g, kind, "hg", ndim=1)
-    cost = kernels.counts_cost(h, g, None, kind.ordered, kind.circular, np.empty((3, len(h))))
+    cost = kernels.counts_cost(h, g, kind.ordered, kind.circular, np.empty((3, len(h))))
     if math.isnan(cost):  # the slower way says what is wrong
         profiles(h, kind, "h")
         profiles(g, kind, "g")
@@ -83,12 +84,12 @@ def best_rotation(h: ArrayLike, g: ArrayLike, *, period: float | None = None) ->
     Rotation(shift=3.0, similarity=1.0)
     """
     kind = MEASURES["circular"]
-    h, g = read_both(h, g, kind, "hg", ndim=1)
+    if period is not None:
+        check_positive(period, "period")
+    h, g = read_both(h, g, kind, "hg", ndim=1, span=period)
     bins = len(h)
     if bins > MAX_ROTATION_BINS:
         raise ValueError(f"h has {bins:,} bins; best_rotation takes at most {MAX_ROTATION_BINS:,}")
-    if period is not None:
-        check_positive(period, "period")
     shifts = np.arange(-((bins - 1) // 2), bins // 2 + 1)
     costs = _rotation_costs(profiles(h, kind, "h"), profiles(g, kind, "g"), shifts)
     best = shifts[costs <= costs.min() + kernels.ROUNDING * bins]
@@ -106,7 +107,7 @@ def _rotation_costs(source: np.ndarray, target: np.ndarray, shifts: np.ndarray) 
     while at_least[k := at_least.argmin()] <= least + 2 * kernels.ROUNDING * bins:
         start = shifts[k] % bins
         turned = two_laps[start + 1 : start + 1 + bins] - two_laps[start]
-        costs[k] = kernels.pair_cost(source, turned, None, True, spare)
+        costs[k] = kernels.pair_cost(source, turned, True, spare)
         least = min(least, costs[k])
         # One more bin of turn moves all the mass by one bin, so it saves a cost of at most 1.
         np.maximum(at_least, costs[k] - np.abs(shifts - shifts[k]), out=at_least)
@@ -120,7 +121,7 @@ def _all_pairs(H: ArrayLike, G: ArrayLike | None, measure: str, base: float, spa
         raise ValueError(f"G must be a table or None; write measure={G!r}")
     kind = find_measure(measure)
     other = H if G is None else G
-    rows, columns = read_both(H, other, kind, "HG", ndim=2)
+    rows, columns = read_both(H, other, kind, "HG", ndim=2, span=None if abs(span) == 1 else span)
     if (pairs := len(rows) * len(columns)) > MAX_PAIRS:
         raise ValueError(
             f"{len(rows):,} x {len(columns):,} pairs would take {pairs * 8 / 1e9:,.1f} GB; "

@@ -13,7 +13,7 @@ from histsim.jit import kernel
 
 ROUNDING = 1e-13  # shares that differ by less may differ by rounding alone
 GUESSES = 6
-BEYOND = 2.0  # levels lie within [-1, 1]
+BEYOND = 1e3  # beyond any level: they lie within [-1, 1], unless the test has stretched them
 
 in_order = kernel(error_model="numpy")
 # Lets sums be reordered, and so vectorised. Only for checked, finite input.
@@ -148,32 +148,21 @@ def fill_profiles(table: np.ndarray, running: bool, out: np.ndarray) -> bool:
 
 
 @vectorised
-def pair_cost(
-    first: np.ndarray,
-    second: np.ndarray,
-    gaps: np.ndarray | None,
-    circular: bool,
-    spare: np.ndarray,
-) -> float:
+def pair_cost(first: np.ndarray, second: np.ndarray, circular: bool, spare: np.ndarray) -> float:
     """The cost between two profiles. ``spare`` is (3, bins) working space, and may hold them."""
     levels = spare[2]
     for k in range(len(first)):
         levels[k] = first[k] - second[k]
-    return cost_about(levels, gaps, median(levels, gaps, spare) if circular else 0.0)
+    return cost_about(levels, None, median(levels, None, spare) if circular else 0.0)
 
 
 @in_order
 def counts_cost(
-    h: np.ndarray,
-    g: np.ndarray,
-    gaps: np.ndarray | None,
-    running: bool,
-    circular: bool,
-    spare: np.ndarray,
+    h: np.ndarray, g: np.ndarray, running: bool, circular: bool, spare: np.ndarray
 ) -> float:
     """`pair_cost` straight from counts; NaN if they are invalid."""
     if fill_profile(h, running, spare[0]) and fill_profile(g, running, spare[1]):
-        return pair_cost(spare[0], spare[1], gaps, circular, spare)
+        return pair_cost(spare[0], spare[1], circular, spare)
     return np.nan
 
 
@@ -185,14 +174,21 @@ def listed_costs(
     costs, spare = np.empty((len(profiles), len(rows))), np.empty((3, table.shape[1]))
     for i in range(len(profiles)):
         for k in range(len(rows)):
-            costs[i, k] = pair_cost(profiles[i], table[rows[k]], None, circular, spare)
+            costs[i, k] = pair_cost(profiles[i], table[rows[k]], circular, spare)
     return costs
 
 
 @in_order
-def batch_costs(pairs: np.ndarray, gaps: np.ndarray, running: bool, circular: bool) -> np.ndarray:
-    """The cost within each pair of histograms, shape (n, 2, bins), whose bins have given gaps."""
-    costs, spare = np.empty(len(pairs)), np.empty((3, len(gaps)))
-    for k in range(len(pairs)):
-        costs[k] = counts_cost(pairs[k, 0], pairs[k, 1], gaps, running, circular, spare)
+def batch_costs(
+    differences: np.ndarray, gaps: np.ndarray, running: bool, circular: bool
+) -> np.ndarray:
+    """The cost of each row of differences between two histograms' shares, over the given gaps."""
+    costs, spare = np.empty(len(differences)), np.empty((3, len(gaps)))
+    levels = spare[2]
+    for row in range(len(differences)):
+        total = 0.0
+        for k in range(len(gaps)):
+            total += differences[row, k]
+            levels[k] = total if running else differences[row, k]
+        costs[row] = cost_about(levels, gaps, median(levels, gaps, spare) if circular else 0.0)
     return costs

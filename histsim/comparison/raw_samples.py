@@ -45,6 +45,7 @@ def read_sample(
             raise ValueError(f"{name} holds infinity")
         kept = _present(array, nan_policy, name)
         if weights is not None:
+            check_aligned(values, weights, f"{name} and {weights_name}")
             weights = as_floats(weights, weights_name)
             if weights.shape != array.shape:
                 raise ValueError(f"{weights_name} must have one weight for each value of {name}")
@@ -74,6 +75,15 @@ def read_pair(
         high = max(first.values.max(), second.values.max())
         scale.check_apart(high - min(first.values.min(), second.values.min()), "a and b")
     return first, second
+
+
+def check_aligned(values: ArrayLike, others: ArrayLike, names: str) -> None:
+    """Rows are paired by position, which the indexes of two Series must not contradict."""
+    indexes = [rows.index for rows in (values, others) if isinstance(rows, pd.Series)]
+    if len(indexes) == 2 and not indexes[0].equals(indexes[1]):
+        raise ValueError(
+            f"{names} have different indexes; align them, or pass plain arrays to pair by position"
+        )
 
 
 def pool(first: Sample, second: Sample, scale: Scale) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

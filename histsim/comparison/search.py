@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from histsim.checks import as_floats, check_count
+from histsim.comparison.bin_labels import align, check_order, labels_of
 from histsim.comparison.histograms import MAX_PAIRS
 from histsim.comparison.kernels import listed_costs, vectorised
-from histsim.comparison.measures import align, bin_labels, find_measure, profiles, read_counts
+from histsim.comparison.measures import find_measure, profiles, read_counts
 
 SKETCH_SIZE = 24
 SKETCH_ROUNDING = 4e-6  # float32's error in a bound, at most, as a share of the measure's range
@@ -26,7 +27,8 @@ class Index:
     def __init__(self, H: ArrayLike, measure: str = "circular") -> None:
         self._measure = find_measure(measure)
         self._profiles = profiles(read_counts(H, "H", ndim=2), self._measure, "H")
-        self._labels = bin_labels(H, self._measure, "H")
+        self._labels = labels_of(H)
+        check_order(self._labels, self._measure, "H")
         self._sketches = np.ascontiguousarray(self._sketch(self._profiles).T)
 
     def __len__(self) -> int:
@@ -42,7 +44,9 @@ class Index:
         counts = as_floats(Q, "Q")
         single = counts.ndim == 1
         counts = read_counts(np.atleast_2d(counts), "Q", ndim=2)
-        labels = bin_labels(Q, self._measure, "Q")
+        labels = labels_of(Q)
+        if self._labels is None:
+            check_order(labels, self._measure, "Q")
         _, counts = align(self._profiles[:0], self._labels, counts, labels, self._measure, "HQ")
         if counts.shape[1] != self._profiles.shape[1]:
             raise ValueError("Q names bins that H does not have")

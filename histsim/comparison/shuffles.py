@@ -1,112 +1,95 @@
-"""Deal the rows or blocks of two samples out to two groups at random, many times over."""
+"""Differences that chance alone would give: by dealing rows out anew, or by flipping blocks.
+
+Both yield batches of shape (resamples, values): at each distinct value, a's share minus b's.
+"""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from histsim.checks import check_masses
+from histsim.comparison.blocks import Rows
 from histsim.comparison.kernels import in_order
-from histsim.comparison.raw_samples import Sample, as_names, encode
+
+Batches = Iterator[np.ndarray]
 
 
-class Units(NamedTuple):
-    """What a permutation moves whole: a row, or one sample's part of a block."""
-
-    of_row: np.ndarray  # the unit of each row of a, then of b
-    sides: np.ndarray  # 0 for a unit of a, 1 for one of b
-    n_pairs: int  # units 2k and 2k + 1 are the parts of one block, for k below this
-
-
-def find_units(first: Sample, second: Sample, blocks: tuple[ArrayLike, ArrayLike] | None) -> Units:
-    row_sides = np.repeat(np.array([0, 1], np.uint8), [len(first.values), len(second.values)])
-    if blocks is None:
-        return Units(np.arange(len(row_sides)), row_sides, 0)
-    if not isinstance(blocks, tuple | list) or len(blocks) != 2:
-        raise ValueError("blocks must be a pair: the labels of a's rows, and those of b's")
-    labels = []
-    for name, sample, given in zip("ab", (first, second), map(as_names, blocks), strict=True):
-        if given.shape != (sample.n_given,):
-            raise ValueError(f"blocks must have one label for each value of {name}")
-        labels.append(given[sample.kept])
-    block, names = encode(*labels)
-    if (block < 0).any():
-        raise ValueError("blocks holds a missing label")
-    occurs = np.zeros((2, len(names)), bool)
-    occurs[row_sides, block] = True
-    shared = occurs[0] & occurs[1]
-    rank = block + len(names) * ~shared[block]  # shared blocks come first
-    keys, of_row = np.unique(2 * rank + row_sides, return_inverse=True)
-    return Units(of_row, (keys % 2).astype(np.uint8), int(shared.sum()))
-
-
-def deal(
-    first: Sample, second: Sample, places: np.ndarray, units: Units, n_deals: int, rng: Any
-) -> Iterator[np.ndarray]:
-    """Both groups' mass at each distinct value, in batches of shape (deals, 2, values).
-
-    ``places`` numbers the value of each row. Which group comes first is left open.
-    """
-    rng = np.random.default_rng(rng)
-    counts = np.bincount(places)
-    n_units, n_values = len(units.sides), len(counts)
-    unweighted = first.weights is None and second.weights is None
-    if unweighted and n_units == len(places) > 30 * n_values and not units.n_pairs:
-        for size in _batch_sizes(n_deals, n_values):  # equal rows need not be told apart
-            to_a = rng.multivariate_hypergeometric(counts, len(first.values), size=size)
-            yield np.stack([to_a, counts - to_a], axis=1, dtype=np.float64)
+def deal(counts: np.ndarray, n_a: int, n_resamples: int, rng: np.random.Generator) -> Batches:
+    """Deal ``n_a`` of the rows to a and the rest to b; ``counts`` has the rows at each value."""
+    total = int(counts.sum())
+    n_picked = min(n_a, total - n_a)  # the distance does not care which sample is which
+    none_picked, per_row = -counts / (total - n_picked), 1 / n_picked + 1 / (total - n_picked)
+    if n_picked > 15 * len(counts):  # so many ties that it is quicker to draw whole counts
+        for size in _batch_sizes(n_resamples, len(counts)):
+            yield none_picked + per_row * rng.multivariate_hypergeometric(counts, n_picked, size)
         return
+    places = np.repeat(np.arange(len(counts), dtype=np.uint32), counts)
+    for size in _batch_sizes(n_resamples, len(counts) + n_picked):
+        yield _pick(rng, places, n_picked, per_row, np.tile(none_picked, (size, 1)))
 
-    weights = np.concatenate(
-        [np.ones(len(s.values)) if s.weights is None else s.weights for s in (first, second)]
-    )
-    check_masses(weights, "a_weights with b_weights")
-    # A cell is one unit's mass at one value.
-    cells, cell_of_row = np.unique(units.of_row * n_values + places, return_inverse=True)
-    cell_units, cell_places = np.array(np.divmod(cells, n_values), np.uint64)
-    masses = np.bincount(cell_of_row, weights)
-    dense = n_units * n_values < 8 * len(cells)  # as with blocks of tied readings
-    table = np.bincount(cells, masses, n_units * n_values).reshape(n_units, -1) if dense else None
 
-    singles = np.arange(2 * units.n_pairs, n_units, dtype=np.uint64)
-    n_picked = np.bincount(units.sides[singles], minlength=2).min()  # the smaller group will do
-    for size in _batch_sizes(n_deals, n_values + n_units // 8):
-        sides = _draw_sides(
-            rng, units.n_pairs, singles, n_picked, np.zeros((size, n_units), np.uint8)
-        )
+def flip(
+    rows: Rows, block: np.ndarray, inflation: float, n_resamples: int, rng: np.random.Generator
+) -> Batches:
+    """Add up the blocks' contributions to the difference, each with a random sign.
+
+    Block k contributes ``(A_k - n_ak F) / n_a - (B_k - n_bk F) / n_b``: how far its rows of a
+    depart from the pooled distribution F, minus the same for b. With all signs positive, these
+    add up to the observed difference. No row changes sides, so each sample keeps its size.
+    The blocks' scatter about their own sample has its variance multiplied by ``inflation``.
+    """
+    n_blocks, n_values = block.max() + 1, rows.places.max() + 1
+    sizes = np.bincount(2 * block + rows.sides, rows.shares, 2 * n_blocks).reshape(-1, 2)
+    own = np.bincount(rows.sides * n_values + rows.places, rows.shares, 2 * n_values).reshape(2, -1)
+    # These are effective numbers: a few heavy rows or large blocks among small ones count as few.
+    n_rows, n_parts = 1 / np.bincount(rows.sides, rows.shares**2), 1 / np.square(sizes).sum(axis=0)
+    # The sample with fewer blocks gets its part of the rows or of the blocks, whichever is less.
+    # Otherwise F would follow its few blocks, and hide how far they are from the truth.
+    fewer = n_parts.argmin()
+    part = min(n_parts[fewer] / n_parts.sum(), n_rows[fewer] / n_rows.sum())
+    pooled = part * own[fewer] + (1 - part) * own[1 - fewer]
+    # As in any sample variance, the scatter of n rows about their own mean is short by 1 / n.
+    stretch = np.sqrt(inflation * (1 + 1 / n_rows.min()))
+    centres = (pooled + (stretch - 1) * own) * [[-1], [1]]
+
+    # A cell is one block's share of a, minus its share of b, at one value.
+    cells, cell_of_row = np.unique(block * n_values + rows.places, return_inverse=True)
+    masses = np.bincount(cell_of_row, np.where(rows.sides, -stretch, stretch) * rows.shares)
+    cell_blocks, cell_places = np.array(np.divmod(cells, n_values), np.uint64)
+    dense = n_blocks * n_values < 8 * len(cells)  # as with blocks of tied readings
+    table = np.bincount(cells, masses, n_blocks * n_values).reshape(n_blocks, -1) if dense else None
+    for size in _batch_sizes(n_resamples, n_values + n_blocks // 16):
+        signs = 1.0 - 2.0 * rng.integers(2, size=(size, n_blocks), dtype=bool)
+        centring = signs @ sizes @ centres
         if table is None:
-            yield _add_up(sides, cell_units, cell_places, masses, np.zeros((size, 2, n_values)))
+            yield _add_cells(signs, cell_blocks, cell_places, masses, centring)
         else:
-            yield np.stack([(1.0 - sides) @ table, sides @ table], axis=1)
+            yield centring + signs @ table
 
 
 def _batch_sizes(total: int, width: int) -> list[int]:
     """Small batches stay in the processor's cache, and let Ctrl-C through."""
-    size = max(1, 100_000 // width)
+    size = max(1, min(100_000 // width, 1000))
     return [min(size, total - done) for done in range(0, total, size)]
 
 
 @in_order
-def _draw_sides(
-    rng: np.random.Generator, n_pairs: int, singles: np.ndarray, n_picked: int, out: np.ndarray
+def _pick(
+    rng: np.random.Generator, places: np.ndarray, n_picked: int, mass: float, out: np.ndarray
 ) -> np.ndarray:
-    """In each row of zeros, mark one unit of each pair and ``n_picked`` of the ``singles``."""
+    """To each row of ``out``, add ``mass`` at ``n_picked`` of the ``places``."""
     for row in range(len(out)):
-        for pair in range(n_pairs):
-            out[row, 2 * pair + (rng.random() < 0.5)] = 1
         for k in range(n_picked):  # the first steps of a Fisher-Yates shuffle
-            other = k + int(rng.random() * (len(singles) - k))
-            singles[k], singles[other] = singles[other], singles[k]
-            out[row, singles[k]] = 1
+            other = k + int(rng.random() * (len(places) - k))
+            places[k], places[other] = places[other], places[k]
+            out[row, places[k]] += mass
     return out
 
 
 @in_order
-def _add_up(
-    sides: np.ndarray, units: np.ndarray, places: np.ndarray, masses: np.ndarray, out: np.ndarray
+def _add_cells(
+    signs: np.ndarray, blocks: np.ndarray, places: np.ndarray, masses: np.ndarray, out: np.ndarray
 ) -> np.ndarray:
     for row in range(len(out)):
         for cell in range(len(masses)):
-            out[row, sides[row, units[cell]], places[cell]] += masses[cell]
+            out[row, places[cell]] += signs[row, blocks[cell]] * masses[cell]
     return out

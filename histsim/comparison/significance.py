@@ -1,21 +1,28 @@
-"""Is a distance larger than chance? A permutation test, and a correction for many of them."""
+"""Is a distance larger than chance would make it?"""
 
 import math
+import warnings
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histsim.checks import as_finite, check_count
+from histsim.checks import check_count
 from histsim.comparison import kernels
+from histsim.comparison.blocks import Rows, merging, number_blocks, too_few
 from histsim.comparison.distances import gaps_between, sample_distance
-from histsim.comparison.raw_samples import pool, read_pair
+from histsim.comparison.raw_samples import check_aligned, pool, read_pair
 from histsim.comparison.scales import Circular, Nominal, Scale
-from histsim.comparison.shuffles import deal, find_units
+from histsim.comparison.shuffles import deal, flip
 
 MAX_RESAMPLES = 10_000_000
 USUAL_RESAMPLES = 9999
+MAX_COUNTS = 999_999_999  # NumPy's limit for drawing counts
+
+
+class TooFewBlocks(UserWarning):
+    """The test gave NaN as its p-value."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +30,12 @@ class PermutationResult:
     """The outcome of `permutation_test`. Distances are in the data's unit."""
 
     statistic: float  # the distance between the samples
-    pvalue: float
-    noise: float  # the mean distance between groups that differ by chance alone
-    n_blocks: int  # the rows or blocks; one that occurs in both samples counts once
+    pvalue: float  # NaN if there are too few blocks
+    noise: float  # the mean distance between samples that differ by chance alone
+    n_blocks: int  # the rows, or the blocks after merging; one in both samples counts once
     null_distribution: np.ndarray = field(repr=False)
+    merged: int = 1  # how many neighbouring blocks were taken as one
+    inflation: float = 1.0  # of the variance, to allow for the correlation that was still left
 
 
 def permutation_test(
@@ -38,19 +47,25 @@ def permutation_test(
     blocks: tuple[ArrayLike, ArrayLike] | None = None,
     a_weights: ArrayLike | None = None,
     b_weights: ArrayLike | None = None,
+    counts: bool = False,
     nan_policy: str = "raise",
     rng: Any = None,
 ) -> PermutationResult:
     """Test whether ``a`` and ``b`` come from one distribution, by their `distance`.
 
-    The rows are dealt out to the two groups anew ``n_resamples`` times, each with its weight.
-    If r of those distances are at least the observed one, ties included, the p-value is
+    Independent rows are dealt out to the two samples anew, ``n_resamples`` times. If r of those
+    distances are at least the observed one, ties included, the p-value is
     ``(r + 1) / (n_resamples + 1)``: Phipson and Smyth (2010), as in SciPy.
 
-    That assumes independent rows. For readings in a series, give ``blocks``: a label for each row
-    of ``a``, and one for each row of ``b``. A block moves whole. A label found in both samples
-    means the same occasion, and its two parts can only swap places. ``rng`` is a seed or a
-    ``numpy.random.Generator``; the other arguments are those of `distance`.
+    For rows that depend on each other, give ``blocks``: a label for each row of ``a``, and one
+    for each row of ``b``. A label found in both means the same occasion. Each block's contribution
+    to the difference then gets a random sign. Neighbouring blocks that correlate are merged, and
+    the test allows for any correlation left. If they amount to fewer than six independent blocks,
+    the p-value is NaN, with a warning.
+
+    A weighted row is a block of its own, unless ``counts=True`` says that its weight is a number
+    of independent observations. ``rng`` is a seed or a ``numpy.random.Generator``; the other
+    arguments are those of `distance`.
 
     >>> result = permutation_test([22, 23, 0, 1, 2] * 2, [9, 11, 12, 13] * 2, Circular(24), rng=0)
     >>> round(result.statistic, 1), result.pvalue < 0.001
@@ -58,47 +73,47 @@ def permutation_test(
     """
     check_count(n_resamples, "n_resamples", MAX_RESAMPLES)
     first, second = read_pair(a, b, scale, a_weights, b_weights, nan_policy)
-    units = find_units(first, second, blocks)
-    values, *places = pool(first, second, scale)
+    statistic, rng = sample_distance(first, second, scale), np.random.default_rng(rng)
+    values, *halves = pool(first, second, scale)
+    places = np.concatenate(halves)
     ordered, circular = not isinstance(scale, Nominal), isinstance(scale, Circular)
     gaps = gaps_between(values, scale) if ordered else np.full(len(values), 0.5)
-    batches = deal(first, second, np.concatenate(places), units, n_resamples, rng)
-    null = np.concatenate(
-        [kernels.batch_costs(pairs, gaps, ordered, circular) for pairs in batches]
-    )
+    weights = [np.ones(len(s.values)) if s.weights is None else s.weights for s in (first, second)]
 
-    statistic = sample_distance(first, second, scale)
+    merged, inflation = 1, 1.0
+    if blocks is None and (counts or (first.weights is None and second.weights is None)):
+        n_a, n_blocks = _whole_totals(*weights)
+        tally = np.bincount(places, np.concatenate(weights)).astype(np.int64)
+        batches = deal(tally, n_a, n_resamples, rng)
+    else:
+        sides = np.repeat([0, 1], [len(half) for half in halves])
+        rows = Rows(places, sides, np.concatenate([w / w.sum() for w in weights]))
+        block = np.arange(len(places))
+        if blocks is not None:
+            block = number_blocks(first, second, blocks)
+            check_aligned(a, blocks[0], "a and its blocks")
+            check_aligned(b, blocks[1], "b and its blocks")
+            merged, inflation = merging(rows, block, gaps, ordered, circular)
+        n_blocks = int(block.max()) // merged + 1
+        if blocks is not None and too_few(n_blocks, inflation):
+            message = f"no p-value: {n_blocks} blocks are too few, or depend too much on each other"
+            warnings.warn(message, TooFewBlocks, stacklevel=2)
+            return PermutationResult(
+                statistic, math.nan, math.nan, n_blocks, np.empty(0), merged, inflation
+            )
+        batches = flip(rows, block // merged, inflation, n_resamples, rng)
+
+    null = np.concatenate([kernels.batch_costs(d, gaps, ordered, circular) for d in batches])
     tied = statistic * (1 - 1e-9) - kernels.ROUNDING * gaps.sum()  # equal, but for rounding
     pvalue = (int((null >= tied).sum()) + 1) / (n_resamples + 1)
-    n_blocks = len(units.sides) - units.n_pairs
-    return PermutationResult(statistic, pvalue, float(null.mean()), n_blocks, null)
+    return PermutationResult(
+        statistic, pvalue, float(null.mean()), n_blocks, null, merged, inflation
+    )
 
 
-def holm(pvalues: ArrayLike) -> np.ndarray:
-    """P-values, shape (n,), corrected so that any false rejection at all is as rare as the level.
-
-    The k-th smallest, counting from 0, is multiplied by ``n - k``, and none falls below a smaller
-    one's result. Holm (1979), Scandinavian Journal of Statistics 6, 65-70.
-
-    >>> holm([0.01, 0.04, 0.03])
-    array([0.03, 0.06, 0.06])
-    """
-    raw = as_finite(pvalues, "pvalues")
-    if raw.ndim != 1 or ((raw < 0) | (raw > 1)).any():
-        raise ValueError("pvalues must be a list of numbers from 0 to 1")
-    order = np.argsort(raw)
-    corrected = np.empty(len(raw))
-    corrected[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1))
-    return np.minimum(corrected, 1)
-
-
-def resamples_for(n_pairs: int, alpha: float = 0.05) -> int:
-    """Enough resamples, 9,999 or more, that `holm` over ``n_pairs`` tests can reach ``alpha / 2``.
-
-    >>> resamples_for(3), resamples_for(600)
-    (9999, 23999)
-    """
-    if not 0 < alpha < 1:
-        raise ValueError(f"alpha must lie between 0 and 1, not {alpha!r}")
-    check_count(n_pairs, "n_pairs", int(MAX_RESAMPLES * alpha / 2))
-    return max(USUAL_RESAMPLES, math.ceil(2 * n_pairs / alpha) - 1)
+def _whole_totals(a_counts: np.ndarray, b_counts: np.ndarray) -> tuple[int, int]:
+    """The number of observations in a, and in both samples."""
+    total = a_counts.sum() + b_counts.sum()
+    if (a_counts % 1).any() or (b_counts % 1).any() or total > MAX_COUNTS:
+        raise ValueError(f"counts must be whole numbers that add up to at most {MAX_COUNTS:,}")
+    return int(a_counts.sum()), int(total)

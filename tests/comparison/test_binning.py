@@ -80,3 +80,9 @@ def test_readings_without_a_step_get_24_bins():
 def test_bins_must_be_a_sensible_count(bins):
     with pytest.raises(ValueError, match="bins must be a whole number from 1 to"):
         hs.histogram([1], COMPASS, bins)
+
+
+@pytest.mark.parametrize("scale", [hs.Circular(24), hs.Ordinal(24)], ids=str)
+def test_a_float32_grid_has_one_value_in_each_bin(scale):
+    grid = (np.arange(240) / 10).astype(np.float32)
+    assert set(hs.histogram(grid, scale, 240, centered=False)) == {1}

@@ -135,8 +135,47 @@ def test_ordered_bins_must_agree_with_their_labels():
     for labels in (0, 12, 6, 18), (0, 1, 2, 4):
         with pytest.raises(ValueError, match="bins of h are out of order or have gaps"):
             hs.compare(labelled(*labels), labelled(*labels))
-    with pytest.raises(ValueError, match="label their bins differently"):
-        hs.compare(labelled(*"NESW"), labelled(*"ENSW"))
+    assert hs.compare(labelled(*"NESW"), labelled(*"NESW").sort_index()) == 1
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [["E", "N", "S", "W"], ["N", "E", "S"], ["Apr", "Jan", "Jul", "Oct"], ["0", "12", "18", "6"]],
+)
+def test_names_of_places_must_go_round_the_circle_in_order(labels):
+    table = pd.crosstab(np.arange(len(labels)), pd.Series(labels, name="place"))[labels]
+    for use in hs.pairwise, hs.Index, lambda H: hs.pairwise_distances(H, span=360):
+        with pytest.raises(ValueError, match="out of order or have gaps"):
+            use(table)
+
+
+def test_a_crosstab_that_lacks_some_hours_is_not_taken_for_the_whole_day():
+    table = pd.crosstab(pd.Series([*"abcd"]), pd.Series([8, 9, 10, 11], name="hour"))
+    for use in hs.pairwise, lambda H: hs.pairwise_distances(H, measure="ordinal", span=24):
+        with pytest.raises(ValueError, match="cover only 8 to 11"):
+            use(table)
+    with pytest.raises(ValueError, match="cover only 0 to 3"):
+        hs.best_rotation(*[table.rename(columns=lambda hour: hour - 8).iloc[0]] * 2, period=24)
+    whole = table.reindex(columns=range(24), fill_value=0)
+    assert hs.pairwise_distances(whole, span=24).loc["a", "c"] == pytest.approx(2)
+    assert hs.pairwise_distances(whole, span=1440).loc["a", "c"] == pytest.approx(120)
+
+
+class Frame:
+    """What histsim sees of a polars frame: its column names, and its cells as an array."""
+
+    def __init__(self, **columns):
+        self.columns, self.cells = list(columns), np.transpose(list(columns.values()))
+
+    def __array__(self, dtype=None, copy=None):
+        return self.cells
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_the_columns_of_other_frames_are_matched_by_name(measure):
+    first, second = Frame(a=[5], b=[2], c=[1], d=[0]), Frame(c=[1], a=[5], d=[0], b=[2])
+    assert hs.pairwise(first, second, measure).item() == 1
+    assert hs.Index(first, measure).query(second, k=1)[0].item() == 1
 
 
 @pytest.mark.parametrize(
