@@ -142,6 +142,25 @@ def our_test(a, b):
     return call
 
 
+def different_groups():
+    """Forty groups of 100 directions, each turned by 9 degrees from the last."""
+    rng, group = np.random.default_rng(0), np.repeat(np.arange(40), 100)
+    degrees = (9 * group + np.degrees(rng.vonmises(0, 40, len(group)))).round() % 360
+    return (pd.DataFrame({"group": group, "direction": degrees}),)
+
+
+def our_groups(table, count=40):
+    """What `histsim compare --independent` does once the file is read."""
+    from histsim.analyses.groups import Grouping
+
+    grouping, rows = Grouping("direction", ["group"], period=360), table[table.group < count]
+    return lambda: grouping.split(rows).compare(independent=True).p_holm.to_numpy()
+
+
+def all_differ(many, few):
+    return max(many.max(), few.max()) < 0.05
+
+
 # The peers
 
 
@@ -294,6 +313,7 @@ JOBS = [
         our_pairs,
         [Peer("pynndescent", pynndescent_pairs), Peer("NumPy", numpy_pairs, None)],
         histogram_cases(THOUSANDS, 24, 40) + histogram_cases(THOUSANDS, 360, 5),
+        threaded=True,
     ),
     Job(
         "line-pairs",
@@ -306,6 +326,7 @@ JOBS = [
             for bins, target in ((24, 1.2), (360, 4))
             for case in histogram_cases(THOUSANDS, bins, target, measure)
         ],
+        threaded=True,
     ),
     Job(
         "search",
@@ -326,5 +347,12 @@ JOBS = [
             )
         ],
         sample_cases("200 and 200", 200, 200, 1000),
+    ),
+    Job(
+        "many-groups",
+        "`histsim compare` with tests, without start-up",
+        our_groups,
+        [Peer("10 groups", partial(our_groups, count=10), None, all_differ)],
+        [Case("40 groups, 780 pairs", "all different", different_groups, 1 / 22)],
     ),
 ]

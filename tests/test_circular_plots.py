@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 import histsim as hs
@@ -51,7 +52,7 @@ def test_each_month_is_drawn_in_sectors_that_fit_the_step():
     wind = read_groups(file, "wind_dir", ["origin"], period=360, missing=["0"], within=["month"])
     july = overview(wind, wind.compare()).axes[6]
     readings = hs.datasets.load("nyc_wind").query("month == 7 and origin == 'JFK' and wind_dir > 0")
-    assert july.get_title() == "month 7"
+    assert july.get_title() == "month 7\nn = 684 | 709 | 710"
     assert sectors(july.patches[1], 36)[1][19] == pytest.approx((readings.wind_dir == 190).mean())
 
 
@@ -70,3 +71,29 @@ def test_each_month_is_drawn_in_sectors_that_fit_the_step():
 def test_bad_input_is_refused(draw, cause):
     with pytest.raises(ValueError, match=cause):
         draw()
+
+
+def drawn(tmp_path, n_groups, **options):
+    rows = {"g": np.repeat(range(n_groups), 3), "x": [100, 110, 170] * n_groups}
+    pd.DataFrame(rows).to_csv(tmp_path / "data.csv", index=False)
+    groups = read_groups(tmp_path / "data.csv", "x", ["g"], period=360, **options)
+    return overview(groups, groups.compare())
+
+
+def test_roses_show_n_and_share_no_colour_with_the_moves(tmp_path):
+    rose, moves = drawn(tmp_path, 2).axes
+    assert [text.get_text() for text in rose.get_legend().texts] == ["0, n = 3", "1, n = 3"]
+    ways = {to_hex(line.get_color()) for line in moves.get_legend().legend_handles}
+    assert not ways & {to_hex(outline.get_edgecolor()) for outline in rose.patches}
+    assert not any(label.get_text() for label in rose.get_yticklabels())  # none to run through
+    assert rose.get_xlabel() == "rings at 10% and 20%"
+
+
+def test_many_groups_get_a_small_rose_each(tmp_path):
+    titles = [ax.get_title() for ax in drawn(tmp_path, 14).axes if ax.name == "polar"]
+    assert titles == [f"{group}\nn = 3" for group in range(14)]
+
+
+def test_an_axis_is_drawn_at_both_of_its_ends(tmp_path):
+    turns, shares = sectors(drawn(tmp_path, 2, axial=True).axes[0].patches[0], 36)
+    assert (360 * turns[shares > 0]).round().tolist() == [100, 110, 170, 280, 290, 350]

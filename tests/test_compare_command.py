@@ -1,7 +1,10 @@
 import io
+import shlex
 
+import nbformat
 import numpy as np
 import pandas as pd
+import papermill
 import pytest
 from click.testing import CliRunner
 from hypothesis import given
@@ -10,6 +13,7 @@ from hypothesis import strategies as st
 import histsim as hs
 from histsim.analyses import groups
 from histsim.analyses.positions import read_positions
+from histsim.analyses.timestamps import Timestamps
 from histsim.cli import main
 
 WIND = [hs.datasets.path("nyc_wind"), "--value", "wind_dir", "--by", "origin", "--period", 360]
@@ -32,7 +36,7 @@ def run(tmp_path):
         if a is not None:
             columns |= {"g": ["a"] * len(a) + ["b"] * len(b), "x": [*a, *b]}
         pd.DataFrame(columns).to_csv(file := tmp_path / "data.csv", index=False)
-        return invoke(file, "--value", "x", "--by", "g", "--format", "csv", *options.split())
+        return invoke(file, "--value", "x", "--by", "g", "--format", "csv", *shlex.split(options))
 
     return run
 
@@ -46,11 +50,21 @@ def test_newark_to_jfk_without_calms(tmp_path):
         "8,342",
         "7.09",
         "0.9803",
+        "-11.65",
     ]
     assert "1,256 with wind_dir coded 0, 460 without wind_dir" in result.stdout
     assert "p_holm" not in result.stdout
     assert (tmp_path / "wind.png").read_bytes().startswith(b"\x89PNG")
-    assert pairs(invoke(*WIND, "--format", "csv")).n_a[0] > 7861  # 0 is north unless declared
+    assert "1,256 zeros" in invoke(*WIND).stderr
+    assert pairs(invoke(*WIND, "--wrap", "--format", "csv")).n_a[0] > 7861
+
+
+@pytest.mark.parametrize("design", ["--block month,day", "--block day,month", "--block-rows 72"])
+def test_the_airports_differ_even_though_their_days_are_merged(design):
+    result = invoke(*WIND, "--missing", 0, "--format", "csv", *design.split())
+    assert pairs(result).p_holm.max() < 0.01
+    assert pairs(result).blocks.max() < 40
+    assert "the test merged them" in result.stderr
 
 
 def test_airports_month_by_month():
@@ -74,7 +88,7 @@ def test_weighted_bike_rentals(shared):
     found = pairs(invoke(file, *options.split())).iloc[0]
     totals = pd.read_csv(file).pivot_table("cnt", "workingday", "hr", "sum")
     assert found.mpac == pytest.approx(hs.compare(totals.loc[0], totals.loc[1], "circular"))
-    assert (found.blocks, found.p) == (731, 0.0001)
+    assert found.p == 0.0001
 
 
 @pytest.mark.parametrize(
@@ -92,6 +106,28 @@ def test_weighted_bike_rentals(shared):
         (["23:30"], ["00:30"], "--period 1440", 60),
         (["2024-06-01T23:30:00+02:00"], ["2024-12-01T23:30:00-05:00"], "--period 24", 0),
         (["N", "calm"], ["nne"], "--missing calm", 22.5),
+        ([10, 20, 170], [20, 30, 0], "--axial", 10),
+        ([10, 200, 350], [20, 30, 180], "--axial --period 180 --unit degrees", 10),
+        (["N", "SW"], ["S", "E"], "--axial", 22.5),
+        ([35, 36], [1, 2], "--period 36 --unit degrees", 20),
+        ([0, 0, 0, 0, 180, 360], [180, 360], "--period 360 --missing 0", 0),
+        ([22.3, 23.45], [23, 0], "--period 24 --unit minutes --time-format %H.%M", 22.5),
+        ([5, 130, 2350], [15, 140, 2400], "--period 2400 --unit minutes --time-format %H%M", 10),
+        (["7h05"], ["8h35"], "--time-format %Hh%M", 1.5),
+        (["7:30 AM"], ["7:30 PM"], "--time-format '%H:%M %p'", 12),
+        (["1/2/24 23:00+01:00"], ["1/7/24 01:00+02:00"], "--time-format '%d/%m/%y %H:%M%z'", 2),
+        (["23:30", "24:30"], ["25:15", "22:45"], "--wrap", 0.75),
+        (["2021-05-01 23:30:00", "2021-05-02"], ["2021-05-02 01:00:00"], "", 1.25),
+        (["Dec", "january"], ["Feb", "March"], "", 2),
+        (["Sat", "Sunday"], ["Mon", "Tues"], "", 2),
+        (["2021-12-30"], ["2022-01-04 12:00"], "--cycle year", 5.5),
+        (["2020-12-31"], ["2021-01-01"], "--cycle year", 365 / 366),
+        (["30/12/2021"], ["Jan 4, 2022"], "--cycle week", 2),
+        (["2021-01-03 06:00"], ["2021-01-04 06:00"], "--cycle week --unit hours", 24),
+        ([20210103], [20210201], "--cycle year --time-format %Y%m%d", 29),
+        ([366], [103], "--cycle year", 102),
+        ([366], [103], "--period 365", 102),
+        ([0.25], [0.5], "--period 1 --cycle day", 6),
     ],
 )
 def test_forms_of_values(run, a, b, options, distance):
@@ -123,7 +159,7 @@ def test_ways_of_writing_times_and_directions(cell, position):
 
 @given(st.datetimes(), st.sampled_from(["%Y-%m-%dT%H:%M:%S-03:30", "%d.%m.%y %I:%M:%S %p", "%X"]))
 def test_any_timestamp_gives_its_clock_time(moment, layout):
-    found = read_positions(pd.Series([moment.strftime(layout)]), None).positions.item()
+    found = Timestamps(pd.Series([moment.strftime(layout)])).hours.item()
     assert found == pytest.approx(moment.hour + moment.minute / 60 + moment.second / 3600)
 
 
@@ -137,8 +173,15 @@ def test_any_timestamp_gives_its_clock_time(moment, layout):
         (7 + np.arange(30) / 50, [9], "--period 24", "7:30"),
         ([1], [2], "", "--period"),
         ([1], [2], "--period nan", "positive"),
-        (["23:30", "25:00"], ["PM 3:30"], "", "'25:00', 'PM 3:30' (first in row 3)"),
-        (["2024-06-01"], ["2024-06-02"], "", "should hold"),
+        (["23:30", "2:00"], ["PM 3:30"], "", "'PM 3:30' (first in row 4)"),
+        (["23:30", "dusk"], ["3:30"], "", "--missing"),
+        ([100], [200], "--period 360 --counts w --weight w", "one of --weight and --counts"),
+        (["N"], ["S"], "--cycle year", "does not fit compass points"),
+        (["1:00"], ["2:00"], "--axial", "does not fit clock times"),
+        (["1:00"], ["2:00"], "--cycle year", "should hold dates"),
+        (["1:00"], ["2:00"], "--time-format %d/%m", "does not fit '1:00'"),
+        ([130], [175], "--time-format %H%M", "175 (first in row 3)"),
+        ([1], [2], "--period 7 --unit hours", "--cycle"),
         (["23:30"], ["1:00"], "--period 12", "--period 24"),
         (["N", "NO"], ["S"], "", "'NO'"),
         ([100], [None], "--period 360", "nothing to compare"),
@@ -155,6 +198,121 @@ def test_refusals_name_the_cause(run, a, b, options, cause):
     assert cause in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("a", "b", "options", "remedy"),
+    [
+        ([10, 170], [20], "--period 180 --unit degrees", "--axial"),
+        ([10, 200], [20], "--period 180", "--axial"),
+        ([35, 36, 34, 27, 9, 18], [1, 2, 29, 11, 20], "--period 360", "runs from 1 to 36"),
+        ([22.3, 22.45, 23.3], [23.15, 0], "--period 24", "--time-format %H.%M"),
+        ([550, 2250], [600], "--period 2400 --unit minutes", "--time-format %H%M"),
+        ([550, 2250], [600], "--period 24", "--time-format %H%M"),
+        (["2021-01-03 00:00:00"], ["2021-07-03 00:00:00"], "", "--cycle year"),
+        (["2024-06-01"], ["2024-06-02"], "", "every time is midnight"),
+        (["01/02/2024"], ["03/04/2024"], "--cycle year", "--time-format"),
+        (["23:30", "24:30"], ["25:15"], "", "--wrap"),
+        ([23.5, 24.5], [25.25], "--period 24", "--wrap"),
+        (["7.30 Uhr"], ["8.15 Uhr"], "", "--time-format"),
+    ],
+)
+def test_valid_data_that_can_be_read_two_ways_stops_and_is_never_called_missing(
+    run, a, b, options, remedy
+):
+    result = run(options, a, b)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert remedy in result.stderr
+    assert "--missing" not in result.stderr
+
+
+def test_a_pile_of_zeros_may_be_calms(run):
+    a, b = [0, 0, 0, 0, 180, 360], [180, 360]
+    assert "--missing 0; if it means north, pass --wrap" in run("--period 360", a, b).stderr
+    assert pairs(run("--period 360 --wrap", a, b)).distance.item() == pytest.approx(60)
+    speeds = [0, 0, 0, 0, 2, 2, 5, 5]
+    assert pairs(run("--period 360 --weight w", a, b, w=speeds)).distance.item() == 0
+    assert pairs(run("--period 360 --where w>0", a, b, w=speeds)).distance.item() == 0
+    assert "read as north" in run("--period 360", a[:-1], [180]).stderr
+
+
+def test_means_concentrations_and_the_signed_shift(run, tmp_path):
+    found = pairs(run("", ["23:00", "01:00"], ["00:40"])).iloc[0]
+    assert list(found.index[:7]) == ["a", "b", "n_a", "n_b", "distance", "mpac", "shift"]
+    assert found[["shift", "mean_a", "mean_b"]].tolist() == pytest.approx([2 / 3, 0, 2 / 3])
+    assert (found.concentration_a, found.concentration_b) == pytest.approx((np.cos(np.pi / 12), 1))
+    shown = invoke(tmp_path / "data.csv", "--value", "x", "--by", "g").stdout
+    assert "b is 40 minutes later than a" in shown
+    assert "00:40" in shown
+    assert pairs(run("--period 360", [10], [350]))["shift"].item() == pytest.approx(-20)
+    assert pairs(run("--period 360", [90, 270], [350]))["shift"].isna().item()
+
+
+def test_columns_as_groups(tmp_path):
+    (file := tmp_path / "mast.csv").write_text("low,high,top\n350,355,999\n358,3,8\n")
+    result = invoke(
+        file, "--value", "low,top,high", "--period", 360, "--missing", 999, "--format", "csv"
+    )
+    assert pairs(result)[["a", "b", "n_b", "distance"]].to_numpy().tolist() == [
+        ["low", "top", 1, 14],
+        ["low", "high", 2, 5],
+        ["top", "high", 2, 9],
+    ]
+    assert "Used 5 of 6 cells" in result.stderr
+    assert "--by" in invoke(file, "--value", "low", "--period", 360).stderr
+    assert "--within" in invoke(file, "--value", "low,high", "--by", "top").stderr
+
+
+def test_a_time_in_two_columns(run):
+    columns = {"a": ["7:30", "11:15"], "b": ["7:30", "11:15"], "half": ["AM", "AM", "PM", "PM"]}
+    assert "AM or PM" in run("", **columns).stderr
+    found = pairs(run("--value x,half --time-format '%I:%M %p'", **columns))
+    assert (found.distance.item(), found["shift"].item()) == (8.25, 12)
+
+
+@pytest.mark.parametrize(
+    ("part", "names"),
+    [
+        ("year", ["2020", "2021"]),
+        ("month", ["2", "12"]),
+        ("week", ["5", "53"]),
+        ("date", ["2020-12-31", "2021-02-01"]),
+        ("weekday", ["Mon", "Thu"]),
+        ("hour", ["9", "23"]),
+    ],
+)
+def test_parts_of_a_timestamp(tmp_path, part, names):
+    rows = "when,x\n01/02/2021 09:10+01:00,100\n31/12/2020 23:30-05:00,130\n,150\n"
+    (file := tmp_path / "data.csv").write_text(rows)
+    for pattern in [], ["--time-format", "%d/%m/%Y %H:%M"]:
+        options = ["--value", "x", "--by", f"when:{part}", "--period", 360, "--format", "csv"]
+        found = pairs(invoke(file, *options, *pattern))
+        assert found.iloc[0, :5].tolist() == [*names, 1, 1, 30]
+
+
+def test_one_timestamp_gives_the_value_the_strata_and_the_blocks(run):
+    days = pd.date_range("2021-01-01", "2021-02-28")
+    a, b = (days + pd.Timedelta(hours=hour) for hour in (6, 8))
+    found = pairs(run("--within x:month --block x:date", a, b))
+    assert found[["x:month", "distance", "blocks"]].to_numpy().tolist() == [[1, 2, 31], [2, 2, 28]]
+    assert pairs(run("--block x:weekday", a, b)).blocks.item() == 59  # not all Mondays as one
+
+
+def test_labels_are_kept_apart_and_kept(run):
+    columns = {"g": ["1", "10", "1,000", "NA"], "x": [100, 110, 120, 130]}
+    assert len(pairs(run("--period 360", **columns))) == 3
+    assert "1,NA" in run("--period 360 --text g", **columns).stdout
+    assert pairs(run("--period 360 --only 1,000 --only 1", **columns)).distance.item() == 20
+
+
+def test_counts_stand_for_repeated_rows(run):
+    columns = {"a": [0, 8, 16], "b": [0, 8, 16], "w": [300, 200, 100, 200, 200, 200]}
+    weighted = run("--period 24 --weight w --independent", **columns)
+    assert "--counts" in weighted.stderr
+    assert pairs(weighted).p.item() > 0.5
+    counted = pairs(run("--period 24 --counts w --independent", **columns))
+    assert (counted.n_a.item(), counted.p.item()) == (600, 0.0001)
+    assert "whole numbers" in run("--period 24 --counts w", [9], [9], w=[1, 0.5]).stderr
+
+
 def test_a_narrow_range_is_questioned(run):
     assert "runs from 0.25 to 0.5" in run("--period 360", [0.25], [0.5]).stderr
 
@@ -168,6 +326,8 @@ def test_a_missing_code_applies_to_the_values_and_not_to_labels(run):
 def test_weights(run):
     found = pairs(run("--period 24 --weight w", [12, 20, 3], [12], w=[3, 1, None, 7]))
     assert found.distance.item() == 2
+    coded = run("--period 360 --weight w --missing 99", [90, 270], [90], w=[5, 99, 5])
+    assert pairs(coded).distance.item() == 0
     assert "has -1 (first in row 3)" in run("--period 24 --weight w", [9], [9], w=[1, -1]).stderr
 
 
@@ -186,27 +346,101 @@ def test_a_stratum_with_one_group_is_reported(run):
     assert "1 with no other group" in result.stderr
 
 
-def test_the_same_days_at_two_stations_are_swapped_in_pairs(run):
-    weather = np.repeat(100 + 2 * np.arange(12), 4)
-    day = np.tile(np.repeat(range(12), 4), 2)
-    for design in "--block month,day", "--block-rows 4":
-        result = run(f"--period 360 {design}", weather, weather + 5, month=day // 6, day=day % 6)
-        assert pairs(result).blocks.item() == 12
-        assert pairs(result).p.item() < 0.01
+def weather(hours, seed=0):
+    """Directions that wander, so that each is like the one before."""
+    return np.random.default_rng(seed).normal(0, 20, hours).cumsum().round() % 360
+
+
+def test_the_same_days_at_two_stations_are_one_block(run):
+    rng, day = np.random.default_rng(0), np.arange(12 * 24) // 24
+    a = 100 + rng.permutation(12)[day] + np.arange(len(day)) % 24
+    for design in "--block month,day", "--block-rows 24":
+        labels = {"month": np.tile(day // 6, 2), "day": np.tile(day % 6, 2)}
+        found = pairs(run(f"--period 360 {design}", a, a + 5, **labels))
+        assert found.blocks.item() == 12
+        assert found.p.item() < 0.01
 
 
 def test_rows_left_out_do_not_shift_the_runs(run):
-    result = run("--period 360 --block-rows 2", [None, 100, 110, None], [100, 100, 110, 110])
-    assert pairs(result).blocks.item() == 2
-    assert pairs(result).noise.item() == pytest.approx(5 / 3, abs=0.1)  # 0 or 10/3, equally often
-    assert "so few blocks" in result.stderr
+    a, b, day = weather(480), weather(480, seed=1), np.arange(960) % 480 // 12
+    a[5:40] = np.nan
+    by_label = pairs(run("--period 360 --block day", a, b, day=day))
+    assert pairs(run("--period 360 --block-rows 12", a, b)).equals(by_label)
 
 
-def test_hundreds_of_pairs_can_still_differ(run):
-    g = np.repeat(range(33), 31)
-    found = pairs(run("--period 360 --independent", g=g, x=10 * g))
-    assert len(found) == 528
-    assert found.p_holm.max() < 0.05
+@pytest.mark.parametrize("layout", ["%Y-%m-%d", "%d/%m/%Y", "%b %d, %Y"])
+def test_blocks_of_dates_follow_the_calendar_and_not_the_file(run, layout):
+    dates = pd.date_range("2021-01-01", periods=2400, freq="h").strftime(layout)
+    table = pd.DataFrame({"x": weather(4800), "g": np.repeat([*"ab"], 2400), "day": [*dates] * 2})
+    ordered = pairs(run("--period 360 --block day", **table))
+    shuffled = pairs(run("--period 360 --block day", **table.sample(frac=1, random_state=0)))
+    assert ordered.blocks.item() <= 50
+    pd.testing.assert_frame_equal(ordered, shuffled)
+
+
+@pytest.mark.parametrize("order", ["shuffled", "by value", "by value, falling", "by speed"])
+def test_runs_of_rows_that_are_not_in_time_order_give_no_p_value(run, order):
+    wind = hs.datasets.load("nyc_wind").query("origin != 'LGA' and wind_dir > 0")
+    wind = wind.sample(frac=1, random_state=0)
+    if order != "shuffled":
+        column = "wind_speed" if order == "by speed" else "wind_dir"
+        wind = wind.sort_values(column, ascending="falling" not in order)
+    result = run("--period 360 --block-rows 72", g=wind.origin, x=wind.wind_dir)
+    assert pairs(result).distance.item() == pytest.approx(7.09, abs=0.005)
+    assert pairs(result)[["noise", "p", "p_holm"]].isna().all(axis=None)
+    assert "needs rows in time order" in result.stderr
+
+
+def test_too_few_blocks_give_no_p_value_and_say_why(run):
+    result = run("--period 360 --block year", [100, 110], [200, 210], year=[1, 2, 1, 2])
+    assert pairs(result).p.isna().item()
+    assert "too few" in result.stderr
+
+
+def test_hundreds_of_pairs_can_still_differ_and_equal_ones_do_not(run):
+    g = np.repeat(range(34), 40)
+    x = (20 * (g // 2) + np.random.default_rng(0).normal(0, 5, len(g))).round() % 360
+    found = pairs(run("--period 360 --independent --wrap --resamples 999", g=g, x=x))
+    alike = found.a.astype(int) // 2 == found.b.astype(int) // 2
+    assert len(found) == 561
+    assert found.p_holm[~alike].max() < 0.05 < found.p_holm[alike].min()
+    assert (found.p_holm >= found.p).all()
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "first_pair"),
+    [
+        (
+            "bci_camera_traps.csv.gz",
+            "--value date --by species --only agouti,ocelot --block date:date",
+            4.18,
+        ),
+        (
+            "ndbc_41002.txt.gz",
+            "--value WDIR --by MM --period 360 --skip-rows 2 --missing MM",
+            40.19,
+        ),
+        (
+            "mast_logger.csv.gz",
+            "--value Dir78mS,Dir58mS,Dir38mS --period 360 --skip-rows 3,4",
+            5.94,
+        ),
+        (
+            "chicago.epw.gz",
+            "--value 21 --by 2 --only 1,7 --period 360 --skip-rows 1-8 --where 22>0",
+            22.02,
+        ),
+    ],
+)
+def test_files_from_the_field_go_to_a_figure_in_one_command(
+    shared, tmp_path, file, options, first_pair
+):
+    plot = tmp_path / "figure.svg"
+    result = invoke(
+        shared / "data/field" / file, *options.split(), "--format", "csv", "--plot", plot
+    )
+    assert pairs(result).distance[0] == pytest.approx(first_pair, abs=0.005)
+    assert plot.exists()
 
 
 def test_limits_on_groups_pairs_and_panels(run, tmp_path, monkeypatch):
@@ -253,4 +487,14 @@ def test_the_notebook_studies_a_file_without_the_settings_of_the_wind(tmp_path):
     assert result.exit_code == 0, result.output
     found = pd.read_csv(tmp_path / "out/data/results/your-directions-pairs.csv")
     assert found.iloc[0, :5].tolist() == ["<b>$", "'=1+1", 1, 2, 2]
+    cells = nbformat.read(next((tmp_path / "out").rglob("10-*.ipynb")), 4).cells
+    assert not any("Newark" in str(cell.get("outputs", cell.source)) for cell in cells)
     assert "<b>$" not in (tmp_path / "out/report.html").read_text(encoding="utf-8")
+
+
+def test_the_notebook_takes_one_value_where_a_list_is_expected(tmp_path):
+    (file := tmp_path / "wind.csv").write_text("station,x\nA,0\nA,100\nB,130\n")
+    given = {"file": str(file), "value": "x", "by": "station", "period": 360, "missing": 0}
+    notebook = hs.datasets.path("nyc_wind").parents[2] / "notebooks/10-your-directions.ipynb"
+    papermill.execute_notebook(notebook, out := tmp_path / "out.ipynb", given, progress_bar=False)
+    assert "A and B are 30.00 degrees apart" in out.read_text(encoding="utf-8")

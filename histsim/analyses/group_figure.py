@@ -1,18 +1,20 @@
 """The figure of a comparison of groups."""
 
 import math
+from textwrap import fill
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.patches import Patch
 
-from histsim.analyses.groups import Groups
-from histsim.comparison import assignment
+from histsim.analyses.pairs import Groups
+from histsim.comparison import Circular, assignment, default_bins, histogram
 from histsim.plots.circular import moved_mass, roses, similarity_matrix
 from histsim.plots.style import COLOURS, short, styled
 
 MAX_OVERLAID = 4
-MAX_ROSES = 12
 MAX_PANELS = 60
 MAX_DRAWN_BINS = 1440
 
@@ -25,74 +27,115 @@ def check_drawable(panels: int, bins: int | None) -> None:
         raise ValueError(f"A figure has 1 to {MAX_DRAWN_BINS:,} bins.")
 
 
+def histograms(groups: Groups, bins: int | None = None) -> dict[str, pd.DataFrame]:
+    """For each stratum, a row of counts for each group. An axis counts at both of its ends."""
+    period, ends = groups.circle.period, range(1 + groups.circle.axial)
+    scale = Circular(period * len(ends))
+    if bins is None:
+        pooled = [group.values for named in groups.strata.values() for group in named.values()]
+        bins = default_bins(
+            np.add.outer(period * np.array(ends), np.concatenate(pooled)).ravel(), scale
+        )
+    return {
+        stratum: pd.DataFrame(
+            {
+                name: sum(
+                    histogram(g.values + end * period, scale, bins, weights=g.weights)
+                    for end in ends
+                )
+                for name, g in named.items()
+            }
+        ).T
+        for stratum, named in groups.strata.items()
+    }
+
+
 @styled
 def overview(groups: Groups, pairs: pd.DataFrame, bins: int | None = None) -> Figure:
     """Roses beside the mass moved (two groups) or a matrix (more); with strata, a panel each."""
     check_drawable(len(groups.strata), bins)
-    histograms, period = groups.histograms(bins), groups.scale.period
     if groups.within:
-        return _strata(groups, histograms, pairs)
-    counts = histograms[""]
-    labels = list(counts.index)
-    if len(labels) > MAX_ROSES:
-        return similarity_matrix(_square(pairs, labels))
-    overlaid = len(labels) <= MAX_OVERLAID
-    figure = Figure(figsize=(8.4, 4.5) if overlaid else (11, 6.4))
-    grid = figure.add_gridspec(1, 2, width_ratios=[1 if overlaid else 1.4, 1])
+        return _strata(groups, histograms(groups, bins), pairs)
+    named, dial = groups.strata[""], dial_of(groups)
+    if len(named) > MAX_PANELS:
+        return similarity_matrix(_square(pairs, list(named)))
+    counts = histograms(groups, bins)[""]
+    across = math.ceil(math.sqrt(len(named)))
+    widths = (4.2, 4.2) if len(named) <= MAX_OVERLAID else (2 * across, 3 + 0.75 * across)
+    figure = Figure(figsize=(sum(widths), max(4.9, 2.2 * math.ceil(len(named) / across) + 0.5)))
+    grid = figure.add_gridspec(1, 2, width_ratios=widths)
     left, right = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     left.suptitle(f"Share in each sector, by {short(groups.by)}", size=10)
-    if overlaid:
-        roses(counts, period, ax=left.add_subplot(polar=True))
+    if len(named) <= MAX_OVERLAID:
+        labels = [f"{name}, n = {group.n:,}" for name, group in named.items()]
+        roses(counts.set_axis(labels), ax=left.add_subplot(polar=True), **dial)
     else:
-        _rose_grid(left, [(short(label, 20), counts.loc[[label]]) for label in labels], period, 3)
-    if len(labels) > 2:
+        titles = [f"{short(name, 20)}\nn = {group.n:,}" for name, group in named.items()]
+        _rose_grid(left, titles, [counts.loc[[name]] for name in named], across, dial)
+    if len(named) > 2:
         right.suptitle("Similarity of each pair", size=10)
-        return similarity_matrix(_square(pairs, labels), ax=right.add_subplot())
+        return similarity_matrix(_square(pairs, list(named)), ax=right.add_subplot())
+    apart = f"{groups.circle.length(pairs['distance'][0])} {groups.circle.unit}".strip()
+    right.suptitle(f"What moves where: {apart} on average", size=10)
+    return moves_between(counts, ax=right.add_subplot(polar=True), **dial)
+
+
+def dial_of(groups: Groups) -> dict[str, Any]:
+    """The options with which the plots label this circle."""
+    circle = groups.circle
+    return {"period": circle.period * (1 + circle.axial), "marks": circle.marks}
+
+
+def moves_between(counts: pd.DataFrame, period: float, **options: Any) -> Figure:
+    """`moved_mass` from the first of two rows of counts to the second."""
     (name_a, a), (name_b, b) = counts.iterrows()
-    moves = assignment(a.index, b.index, groups.scale, a_weights=a, b_weights=b)
-    right.suptitle(
-        f"What moves where: {pairs['distance'][0]:#.3g} {groups.unit} on average", size=10
-    )
-    return moved_mass(moves, period, labels=(name_a, name_b), ax=right.add_subplot(polar=True))
+    moves = assignment(a.index, b.index, Circular(period), a_weights=a, b_weights=b)
+    return moved_mass(moves, period, labels=(name_a, name_b), **options)
 
 
-def _strata(groups: Groups, histograms: dict[str, pd.DataFrame], pairs: pd.DataFrame) -> Figure:
+def _strata(groups: Groups, counts: dict[str, pd.DataFrame], pairs: pd.DataFrame) -> Figure:
     """Overlaid roses for each stratum, or matrices if there are more groups than colours."""
-    labels = list(dict.fromkeys(label for rows in histograms.values() for label in rows.index))
-    titles = [f"{short(groups.within, 14)} {short(name, 14)}" for name in histograms]
+    labels = list(dict.fromkeys(label for rows in counts.values() for label in rows.index))
+    titles = [f"{short(groups.within, 14)} {short(name, 14)}" for name in counts]
     across = min(len(titles), max(4, math.isqrt(len(titles))))
     down, side = math.ceil(len(titles) / across), 2.3 if len(labels) <= len(COLOURS) else 5.0
-    figure = Figure(figsize=(max(side * across, 4), (side + 0.2) * down + 0.5))
+    figure = Figure(figsize=(max(side * across, 4), (side + 0.3) * down + 0.7))
     if len(labels) > len(COLOURS):
-        for place, (stratum, rows) in enumerate(histograms.items()):
+        for place, (stratum, rows) in enumerate(counts.items()):
             square = _square(pairs[pairs[groups.within] == stratum], list(rows.index))
             ax = figure.add_subplot(down, across, place + 1, title=titles[place])
             similarity_matrix(square, ax=ax)
             ax.images[0].set_clim(pairs["mpac"].min(), 1)  # one scale for all panels
         return figure
-    tables = [rows.reindex(labels, fill_value=0) for rows in histograms.values()]
-    _rose_grid(figure, list(zip(titles, tables, strict=True)), groups.scale.period, across)
+    for place, named in enumerate(groups.strata.values()):
+        sizes = " | ".join(f"{named[label].n if label in named else 0:,}" for label in labels)
+        titles[place] += "\n" + fill(f"n = {sizes}", 30)
+    tables = [rows.reindex(labels, fill_value=0) for rows in counts.values()]
+    _rose_grid(figure, titles, tables, across, dial_of(groups))
     figure.legend(
         [Patch(facecolor=(colour, 0.15), edgecolor=colour) for colour in COLOURS[: len(labels)]],
         [short(label) for label in labels],
-        loc="outside lower center",
-        ncols=across,
+        loc="outside upper center",
+        ncols=max(across, 2),
         title=short(groups.by),
     )
     return figure
 
 
 def _rose_grid(
-    figure: FigureBase, panels: list[tuple[str, pd.DataFrame]], period: float, across: int
+    figure: FigureBase, titles: list[str], tables: list[pd.DataFrame], across: int, dial: dict
 ) -> None:
     """Small roses on one scale."""
-    top = max((rows.max(axis=1) / rows.sum(axis=1)).max() for _, rows in panels)
-    for place, (title, rows) in enumerate(panels, 1):
-        ax = figure.add_subplot(math.ceil(len(panels) / across), across, place, polar=True)
-        roses(rows, period, ax=ax, legend=False, top=top)
-        ax.set_title(title, size=9, weight="bold")
-        for label in ax.get_xticklabels()[1::2]:
-            label.set_visible(False)
+    top = max((rows.max(axis=1) / rows.sum(axis=1)).max() for rows in tables)
+    for place, (title, rows) in enumerate(zip(titles, tables, strict=True), 1):
+        ax = figure.add_subplot(math.ceil(len(tables) / across), across, place, polar=True)
+        roses(rows, ax=ax, legend=False, top=top, **dial)
+        figure.supxlabel(ax.get_xlabel(), size=8, color="0.35")
+        ax.set_xlabel("")
+        ax.set_title(title, size=9)
+        if len(marks := ax.get_xticklabels()) % 4 == 0:
+            for mark in marks[1::2]:
+                mark.set_visible(False)
 
 
 def _square(pairs: pd.DataFrame, labels: list[str]) -> pd.DataFrame:

@@ -1,255 +1,296 @@
-"""Compare the groups of a table on a circle: the study behind ``histsim compare``."""
+"""From a user's table to groups of readings on a circle: the input of ``histsim compare``."""
 
+import math
 import os
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
-from itertools import combinations
-from math import comb
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from histsim import comparison
-from histsim.analyses.positions import UNITS, Labels, read_labels, read_positions, read_weights
+from histsim.analyses.circles import circle_for
+from histsim.analyses.labels import Labels, read_labels
+from histsim.analyses.pairs import COLUMNS, SUMMARY, Group, Groups
+from histsim.analyses.positions import Readings, from_times, read_positions
+from histsim.analyses.timestamps import CYCLES, PARTS, Timestamps, fits, unread
+from histsim.comparison import Circular
 from histsim.files import read_table
 from histsim.files.cells import numeric_codes
 from histsim.files.header import listing
 
 MAX_GROUPS = 500
 MAX_PAIRS = 125_000
-ALPHA = 0.05
-_COLUMNS = ("a", "b", "n_a", "n_b", "distance", "mpac", "blocks", "noise", "p", "p_holm")
-
-
-class Group(NamedTuple):
-    values: np.ndarray
-    weights: np.ndarray | None
-    blocks: np.ndarray | None
-    places: np.ndarray  # of each row among the group's rows, those left out included
-
-
-@dataclass
-class Groups:
-    """Readings by stratum (``""`` without ``within``) and by group, with what was left out."""
-
-    strata: dict[str, dict[str, Group]]
-    scale: comparison.Circular
-    unit: str
-    by: str
-    within: str
-    n_rows: int
-    left_out: dict[str, int]
-    notes: list[str]
-
-    def account(self) -> str:
-        """One sentence on the rows used and left out."""
-        used = self.n_rows - sum(self.left_out.values())
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.left_out.items())
-        return f"Used {used:,} of {self.n_rows:,} rows; left out {reasons or 'none'}."
-
-    def histograms(self, bins: int | None = None) -> dict[str, pd.DataFrame]:
-        """For each stratum, a row of counts for each group; default bins fit the data's step."""
-        if bins is None:
-            pooled = [group.values for groups in self.strata.values() for group in groups.values()]
-            bins = comparison.default_bins(np.concatenate(pooled), self.scale)
-        return {
-            stratum: pd.DataFrame(
-                {
-                    label: comparison.histogram(g.values, self.scale, bins, weights=g.weights)
-                    for label, g in groups.items()
-                }
-            ).T
-            for stratum, groups in self.strata.items()
-        }
-
-    def compare(
-        self,
-        *,
-        independent: bool = False,
-        block_rows: int | None = None,
-        resamples: int | None = None,
-        seed: int = 0,
-        track: Callable[[list[Any]], Iterable[Any]] = iter,
-    ) -> pd.DataFrame:
-        """A row for each pair of groups in a stratum, with its exact distance and MPAC.
-
-        Pairs are tested only if the rows have blocks, or are declared ``independent``. Then
-        ``noise`` is the mean distance after shuffling, and ``p_holm`` corrects for all the pairs.
-        """
-        pairs = [
-            (stratum, *pair)
-            for stratum, groups in self.strata.items()
-            for pair in combinations(groups.items(), 2)
-        ]
-        has_blocks = pairs[0][1][1].blocks is not None
-        designs = sum([independent, block_rows is not None, has_blocks])
-        if designs > 1:
-            raise ValueError("Choose one of --block, --block-rows and --independent.")
-        if resamples and not designs:
-            raise ValueError("--resamples needs --block, --block-rows or --independent.")
-        if designs:
-            resamples = resamples or comparison.resamples_for(len(pairs), ALPHA)
-
-        rows, floors = [], []
-        for stratum, (name_a, a), (name_b, b) in track(pairs):
-            samples = a.values, b.values, self.scale
-            weights: dict[str, Any] = {"a_weights": a.weights, "b_weights": b.weights}
-            apart = comparison.distance(*samples, **weights)
-            row = {"a": name_a, "b": name_b, "n_a": len(a.values), "n_b": len(b.values)}
-            row |= {"distance": apart, "mpac": 1 - apart / self.scale.period}
-            if resamples:
-                blocks = _runs(a, b, block_rows) if block_rows else (a.blocks, b.blocks)
-                test = comparison.permutation_test(
-                    *samples,
-                    n_resamples=resamples,
-                    blocks=None if independent else blocks,
-                    rng=seed,
-                    **weights,
-                )
-                row |= {"blocks": test.n_blocks, "noise": test.noise, "p": test.pvalue}
-                null = test.null_distribution
-                floors.append(np.isclose(null, null.max()).mean())  # about the least p possible
-            rows.append({self.within: stratum} | row if self.within else row)
-        table = pd.DataFrame(rows)
-        table.attrs["notes"] = []
-        if designs:
-            table["p_holm"] = comparison.holm(table["p"])
-            if blind := ((np.array(floors) * len(pairs) >= ALPHA) & (table.p_holm >= ALPHA)).sum():
-                table.attrs["notes"].append(
-                    f"{blind:,} of {len(pairs):,} pairs have so few blocks or resamples that even "
-                    f"a large difference may not bring p_holm under {ALPHA}."
-                )
-        return table
 
 
 def read_groups(
-    file: str | os.PathLike[str],
-    value: str,
-    by: Sequence[str],
-    *,
-    period: float | None = None,
-    within: Sequence[str] = (),
-    weight: str | None = None,
-    block: Sequence[str] = (),
-    only: Sequence[str] = (),
-    missing: Sequence[str] = (),
-    unit: str | None = None,
-    wrap: bool = False,
-    text: Sequence[str] = (),
-    **reading: Any,
+    file: str | os.PathLike[str], value: str, by: Sequence[str] = (), **options: Any
 ) -> Groups:
     """Read a file and split its ``value`` column into groups; the options are the command's.
 
     >>> import histsim as hs
     >>> file = hs.datasets.path("nyc_wind")
     >>> wind = read_groups(file, "wind_dir", ["origin"], period=360, missing=["0"])
-    >>> wind.compare().round(2).head(1)
-         a    b   n_a   n_b  distance  mpac
-    0  EWR  JFK  7861  8342      7.09  0.98
+    >>> wind.compare().round(2).iloc[:1, :7]
+         a    b   n_a   n_b  distance  mpac  shift
+    0  EWR  JFK  7861  8342      7.09  0.98 -11.65
     """
-    labels, measured = [*by, *within, *block], [value, *filter(None, [weight])]
-    if not by:
-        raise ValueError("--by must name a column.")
-    if len({*measured, *by, *within}) < len([*measured, *by, *within]) or {*measured} & {*block}:
-        raise ValueError("--value, --weight, --by and --within must name different columns.")
-    if unit not in (None, *UNITS):
-        raise ValueError(f"--unit must be one of {', '.join(UNITS)}.")
-    # A code such as 0 means "no reading" among the values, but is a fine label or weight.
-    missing = [str(code).strip() for code in missing]
-    words = [code for code in missing if not numeric_codes([code])]
-    table = read_table(
-        file, [*measured, *labels], only=True, text=[*labels, *text], missing=words, **reading
-    )
-    # The case of a compass point does not matter.
-    notes = [note for note in table.attrs.pop("notes") if not note.startswith(f"Column {value!r}")]
+    ours = {each.name: options.pop(each.name) for each in fields(Grouping) if each.name in options}
+    grouping = Grouping(value, by, **ours)
+    values, labels = grouping.values, grouping.labels
+    needed = list(dict.fromkeys([*values, *grouping.amounts, *labels]))
+    as_text = needed[: len(values)] if grouping.joined else []
+    as_text += [name for name in labels if name not in values]
+    try:
+        table = read_table(file, needed, only=True, labels=as_text, keep_codes=values, **options)
+    except ValueError as error:
+        if "," in values[0] and f"no column {values[0]!r}" in str(error):
+            raise ValueError(
+                "With --by, --value names one column, or several that --time-format joins. "
+                "To compare columns with each other, use --within in place of --by."
+            ) from None
+        raise
+    return grouping.split(table)
 
-    numbers = numeric_codes(missing)
-    coded = table[value].isin([*missing, *numbers])
-    readings = read_positions(table[value].mask(coded), period, wrap)
-    unit = unit or next((u for u, p in UNITS.items() if abs(readings.period / p - 1) < 1e-3), "")
-    scale = comparison.Circular(UNITS.get(unit, readings.period))
-    values = readings.positions * (scale.period / readings.period)
-    groups, strata = read_labels(table[list(by)]), read_labels(table[list(within)])
-    blocks = table.groupby(list(block)).ngroup().to_numpy() if block else None
 
-    faults = {f"without {' or '.join(by)}": groups.codes < 0}
-    if only:
-        chosen = [groups.names.index(_find_group(groups.names, name)) for name in only]
-        faults["of other groups"] = ~np.isin(groups.codes, chosen)
-    faults[f"with {value} coded {' or '.join(missing)}"] = coded.to_numpy()
-    faults[f"without {value}"] = np.isnan(values)
-    if within:
-        faults[f"without {' or '.join(within)}"] = strata.codes < 0
-    if blocks is not None:
-        faults[f"without {' or '.join(block)}"] = np.isnan(blocks)
-    weights = None
-    if weight:
-        weights = read_weights(
-            table[weight].mask(table[weight].isin([n for n in numbers if n < 0]))
+@dataclass
+class Grouping:
+    """The options that say which columns hold what; ``docs/compare-command.md`` has each."""
+
+    value: str
+    by: Sequence[str] = ()
+    within: Sequence[str] = ()
+    block: Sequence[str] = ()
+    only: Sequence[str] = ()
+    weight: str | None = None
+    counts: str | None = None
+    period: float | None = None
+    unit: str | None = None
+    cycle: str | None = None
+    time_format: str | None = None
+    axial: bool = False
+    wrap: bool = False
+    _stamps: dict[str, Timestamps] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self.by, self.within, self.block = map(_names, (self.by, self.within, self.block))
+        self.values = _names(self.value) if self.time_format or not self.by else [self.value]
+        self.joined = bool(self.by) and len(self.values) > 1
+        self.amounts = [name for name in (self.weight, self.counts) if name]
+        self.labels = [_column_and_part(name)[0] for name in (*self.by, *self.within, *self.block)]
+        if not self.by and len(self.values) < 2:
+            raise ValueError("Name the groups with --by, or list a column for each in --value.")
+        if len(self.amounts) > 1:
+            raise ValueError("Choose one of --weight and --counts.")
+        measured = [*self.values, *self.amounts]
+        named = [*measured, *self.by, *self.within]
+        if len(set(named)) < len(named) or {*measured} & {*self.block}:
+            raise ValueError("--value, --weight, --by and --within must name different columns.")
+        if self.cycle not in (None, *CYCLES):
+            raise ValueError(f"--cycle must be one of {', '.join(CYCLES)}.")
+
+    def split(self, table: pd.DataFrame) -> Groups:
+        """The groups of a table that `read_table` gave."""
+        self._parse_formatted(table)
+        strata, blocks = self._labels(table, self.within), self._blocks(table)
+        weights = self._weights(table) if self.amounts else None
+        readings, coded = self._readings(table, weights)
+        circle = circle_for(readings, self.unit, self.cycle, self.axial)
+        scale = Circular(circle.period)
+        values = readings.positions * (circle.period * (1 + self.axial) / readings.period)
+
+        # Without --by, the columns of values stand one below the other, and so do their rows.
+        rows = np.arange(len(values)) % len(table)
+        columns = Labels(np.arange(len(values)) // len(table), self.values)
+        groups = self._labels(table, self.by) if self.by else columns
+        value = self.value if self.by else "a value"
+        codes = {c: None for name in self.values for c in _codes(table, name)}
+        sieve = _Sieve(len(values))
+        sieve.drop(groups.codes < 0, f"without {' or '.join(self.by)}")
+        sieve.drop(~np.isin(groups.codes, self._chosen(groups.names)), "of other groups")
+        sieve.drop(coded, f"with {value} coded {' or '.join(codes)}")
+        if weights is not None:
+            sieve.drop(~(weights[rows] > 0), f"with {self.amounts[0]} missing or 0")
+        sieve.drop(np.isnan(values), f"without {value}")
+        sieve.drop(strata.codes[rows] < 0, f"without {' or '.join(self.within)}")
+        sieve.drop(blocks[rows] < 0, f"without {' or '.join(self.block)}")
+        sizes = (
+            pd.Series(groups.codes[sieve.kept]).groupby(strata.codes[rows][sieve.kept]).nunique()
         )
-        faults[f"with {weight} empty or 0"] = ~(weights > 0)
-    usable, left_out = _sift(faults)
+        _check_size(sizes, self.by or self.values)
+        alone = sizes.index[sizes < 2]
+        sieve.drop(np.isin(strata.codes[rows], alone), "with no other group to compare")
 
-    _check_size(strata.codes[usable], groups.codes[usable], by)
-    split = _split(values, weights, blocks, usable, strata, groups)
-    present = {name for named in split.values() for name in named}
-    if not only and (emptied := [name for name in groups.names if name not in present]):
-        notes.append(f"No row is left for {listing(emptied)}.")
-    if alone := [name for name, named in split.items() if len(named) < 2]:
-        notes.append(f"Within {listing(alone)} there is one group only, and so no pair.")
-        lone_groups = [group for name in alone for group in split.pop(name).values()]
-        left_out["with no other group to compare"] = sum(len(g.values) for g in lone_groups)
-    heading = " / ".join(within)
-    heading = f"within {heading}" if heading in _COLUMNS else heading
-    notes += readings.notes
-    return Groups(split, scale, unit, " / ".join(by), heading, len(table), left_out, notes)
+        split: dict[str, dict[str, Group]] = {}
+        cells = np.where(
+            groups.codes < 0, -1, strata.codes[rows] * len(groups.names) + groups.codes
+        )
+        for cell, members in sorted(pd.Series(cells).groupby(cells).indices.items()):
+            places = np.flatnonzero(sieve.kept[members])
+            if len(used := members[places]):
+                stratum, group = divmod(int(cell), len(groups.names))
+                own_weights = None if weights is None else weights[rows[used]]
+                own_blocks = blocks[rows[used]] if self.block else None
+                n = int(own_weights.sum()) if self.counts and own_weights is not None else len(used)
+                split.setdefault(strata.names[stratum], {})[groups.names[group]] = Group(
+                    values[used], own_weights, own_blocks, places, n, scale
+                )
 
+        notes = [*table.attrs.get("notes", []), *readings.notes]
+        present = {name for named in split.values() for name in named}
+        if emptied := [
+            groups.names[k] for k in self._chosen(groups.names) if groups.names[k] not in present
+        ]:
+            notes.append(f"No row is left for {listing(emptied)}.")
+        if len(alone):
+            names = listing([strata.names[k] for k in alone])
+            notes.append(f"Within {names} there is one group only, and so no pair.")
+        heading = " / ".join(self.within)
+        heading = f"within {heading}" if heading in (*COLUMNS, *SUMMARY) else heading
+        by, account = " / ".join(self.by) or "column", sieve.account("rows" if self.by else "cells")
+        return Groups(split, circle, by, heading, bool(self.counts), account, notes)
 
-def _find_group(names: list[str], wanted: str) -> str:
-    if wanted not in names:
-        near = get_close_matches(wanted, names) or names
-        raise ValueError(f"--only: there is no group {wanted!r}. Choose from {listing(near, 30)}.")
-    return wanted
+    def _parse_formatted(self, table: pd.DataFrame) -> None:
+        """Read by --time-format those columns of values and of timestamps that it fits."""
+        self._stamps.clear()
+        if not (pattern := self.time_format):
+            return
+        parted = map(_column_and_part, (*self.by, *self.within, *self.block))
+        columns = {name: table[name] for name, part in parted if part}
+        columns |= {str(column.name): column for column, _ in self._value_columns(table)}
+        self._stamps = {n: Timestamps(c, pattern) for n, c in columns.items() if fits(c, pattern)}
+        if not self._stamps:
+            firsts = [str(cell) for column in columns.values() for cell in column.dropna()[:1]]
+            raise ValueError(f"--time-format {pattern} does not fit {listing(firsts)}.")
 
+    def _timestamps(self, column: pd.Series) -> Timestamps:
+        name = str(column.name)
+        if name not in self._stamps:
+            self._stamps[name] = Timestamps(column)
+        return self._stamps[name]
 
-def _sift(faults: dict[str, np.ndarray]) -> tuple[np.ndarray, dict[str, int]]:
-    """The rows without a fault, and the number of the others by their first fault."""
-    usable, counts = np.array(True), {}
-    for reason, fault in faults.items():
-        if count := int((fault & usable).sum()):
-            counts[reason] = count
-        usable = usable & ~fault
-    return usable, counts
+    def _value_columns(self, table: pd.DataFrame) -> list[tuple[pd.Series, np.ndarray]]:
+        """Each column of values without its declared codes, and where those were."""
+        columns = []
+        for name in self.values:
+            codes = _codes(table, name)
+            coded = table[name].isin([*codes, *numeric_codes(codes)])
+            columns.append((table[name].mask(coded), coded.to_numpy()))
+        if not self.joined:
+            return columns
+        parts, codeds = zip(*columns, strict=True)
+        return [(parts[0].str.cat(parts[1:], sep=" ").rename(self.value), np.any(codeds, axis=0))]
 
+    def _readings(
+        self, table: pd.DataFrame, weights: np.ndarray | None
+    ) -> tuple[Readings, np.ndarray]:
+        """The positions of all columns of values in one, and which of them were codes."""
+        period, each = self.period, []
+        if self.axial:  # the file's directions may go all the way round
+            halved = period and np.isclose(period, [180, math.pi], rtol=1e-3).any()
+            period = 2 * period if period and halved else period or 360
+        columns, codeds = zip(*self._value_columns(table), strict=True)
+        for column in columns:
+            numbers = column.dtype.kind in "if"
+            if column.name in self._stamps or (self.cycle and not numbers and _has_digits(column)):
+                each.append(from_times(self._timestamps(column), period, self.wrap, self.cycle))
+                continue
+            if numbers and weights is not None and (weights > 0).any():
+                column = column.where(weights > 0)  # so that calms of weight 0 raise no doubt
+            implied = {"day": 24, "week": 7, "year": 365}.get(self.cycle or "") if numbers else None
+            each.append(read_positions(column, implied if period is None else period, self.wrap))
+        if len({(readings.kind, readings.period) for readings in each}) > 1:
+            raise ValueError(f"The columns {listing(self.values)} hold different kinds of value.")
+        positions = np.concatenate([readings.positions for readings in each])
+        notes = list(dict.fromkeys(note for readings in each for note in readings.notes))
+        return each[0]._replace(positions=positions, notes=notes), np.concatenate(codeds)
 
-def _split(
-    values: np.ndarray,
-    weights: np.ndarray | None,
-    blocks: np.ndarray | None,
-    usable: np.ndarray,
-    strata: Labels,
-    groups: Labels,
-) -> dict[str, dict[str, Group]]:
-    cells = strata.codes * len(groups.names) + groups.codes
-    cells[(strata.codes < 0) | (groups.codes < 0)] = -1
-    split: dict[str, dict[str, Group]] = {}
-    for cell, members in sorted(pd.Series(cells).groupby(cells).indices.items()):
-        places = np.flatnonzero(usable[members])
-        if len(rows := members[places]):
-            stratum, group = divmod(int(cell), len(groups.names))
-            split.setdefault(strata.names[stratum], {})[groups.names[group]] = Group(
-                values[rows],
-                None if weights is None else weights[rows],
-                None if blocks is None else blocks[rows],
-                places,
+    def _weights(self, table: pd.DataFrame) -> np.ndarray:
+        column = table[self.amounts[0]]
+        weights = pd.to_numeric(column, errors="coerce").astype(float)
+        right = weights.between(0, np.inf, inclusive="left") & (
+            (weights % 1 == 0) | (not self.counts)
+        )
+        if (wrong := (column.notna() & ~right).to_numpy()).any():
+            kind = "whole numbers" if self.counts else "finite numbers"
+            raise ValueError(unread(column, wrong, f"{kind}, 0 or more"))
+        return weights.to_numpy()
+
+    def _labels(self, table: pd.DataFrame, names: Sequence[str], **limit: float) -> Labels:
+        columns = {}
+        for name in names:
+            column, part = _column_and_part(name)
+            columns[name] = self._timestamps(table[column]).part(part) if part else table[name]
+        return read_labels(pd.DataFrame(columns, table.index), **limit)
+
+    def _blocks(self, table: pd.DataFrame) -> np.ndarray:
+        """Each row's block, numbered so that neighbours in time are adjacent."""
+        names = []
+        for name in self.block:
+            column, part = _column_and_part(name)
+            # All Mondays together would share their weather with all Tuesdays.
+            names += [f"{column}:date", name] if part in ("weekday", "hour") else [name]
+        if len(names) > 1:
+            # In a file in time order the month changes less often than the day, and so leads.
+            changes = {
+                n: np.diff(self._labels(table, [n], limit=math.inf).codes) != 0 for n in names
+            }
+            names.sort(key=lambda name: min(changes[name].sum(), 0.4 * len(table)))
+        return self._labels(table, names, limit=math.inf).codes
+
+    def _chosen(self, names: list[str]) -> list[int]:
+        """The positions of the groups that --only keeps."""
+        given = [self.only] if isinstance(self.only, str) else self.only
+        wanted = [name for each in given for name in ([each] if each in names else _names(each))]
+        for name in set(wanted) - set(names):
+            near = get_close_matches(name, names) or names
+            raise ValueError(
+                f"--only: there is no group {name!r}. Choose from {listing(near, 30)}."
             )
-    return split
+        return [k for k, name in enumerate(names) if name in wanted or not wanted]
 
 
-def _check_size(strata: np.ndarray, groups: np.ndarray, by: Sequence[str]) -> None:
-    sizes = pd.Series(groups).groupby(strata).nunique()
+class _Sieve:
+    """Keeps the rows without a fault, and counts the others by their first."""
+
+    def __init__(self, n_rows: int) -> None:
+        self.kept = np.ones(n_rows, bool)
+        self.left_out: list[str] = []
+
+    def drop(self, faulty: np.ndarray, reason: str) -> None:
+        if count := (faulty & self.kept).sum():
+            self.left_out.append(f"{count:,} {reason}")
+        self.kept &= ~faulty
+
+    def account(self, noun: str) -> str:
+        reasons = ", ".join(self.left_out) or "none"
+        return f"Used {self.kept.sum():,} of {len(self.kept):,} {noun}; left out {reasons}."
+
+
+def _names(given: str | Sequence[str]) -> list[str]:
+    """Names from a list such as ``year,month``; a comma before a space belongs to the name."""
+    lists = [given] if isinstance(given, str) else given
+    return [name for names in lists for name in re.split(r",(?! )", names) if name]
+
+
+def _column_and_part(name: str) -> tuple[str, str]:
+    """``("when", "month")`` for ``when:month``, and an empty part for a plain column."""
+    column, _, part = name.rpartition(":")
+    return (column, part) if column and part in PARTS else (name, "")
+
+
+def _codes(table: pd.DataFrame, name: str) -> list[str]:
+    return table.attrs.get("missing", {}).get(name, [])
+
+
+def _has_digits(column: pd.Series) -> bool:
+    return bool(column.dropna()[:100].str.contains(r"\d").any())
+
+
+def _check_size(sizes: pd.Series, by: Sequence[str]) -> None:
+    """``sizes`` has the number of groups in each stratum."""
     if sizes.empty or sizes.max() < 2:
         raise ValueError(
             f"There is nothing to compare: {listing(by)} must give two or more groups with values "
@@ -257,11 +298,5 @@ def _check_size(strata: np.ndarray, groups: np.ndarray, by: Sequence[str]) -> No
         )
     if sizes.max() > MAX_GROUPS:
         raise ValueError(f"{listing(by)} gives {sizes.max():,} groups; the limit is {MAX_GROUPS}.")
-    if (pairs := sum(comb(size, 2) for size in sizes)) > MAX_PAIRS:
+    if (pairs := sum(math.comb(size, 2) for size in sizes)) > MAX_PAIRS:
         raise ValueError(f"That makes {pairs:,} pairs of groups; the limit is {MAX_PAIRS:,}.")
-
-
-def _runs(a: Group, b: Group, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """Blocks of consecutive rows. Series of one length may share their days, so they are paired."""
-    first, second = a.places // length, b.places // length
-    return first, second if abs(first[-1] - second[-1]) <= 1 else second + first[-1] + 1

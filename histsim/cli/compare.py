@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,29 +14,25 @@ from histsim.cli.common import check_plot, note, print_csv, print_table, reader_
 if TYPE_CHECKING:
     import pandas as pd
 
-    from histsim.analyses.groups import Groups
+    from histsim.analyses.pairs import Groups
 
 
-def _list_option(name: str, description: str, metavar: str = "COLS", required: bool = False) -> Any:
-    """Repeated, or listed as ``year,month``; a comma before a space belongs to the name."""
-
-    def split(_context: Any, _option: Any, given: tuple[str, ...]) -> list[str]:
-        return [name for names in given for name in re.split(r",(?! )", names)]
-
-    return click.option(
-        name, multiple=True, required=required, metavar=metavar, callback=split, help=description
-    )
+_columns = partial(click.option, multiple=True, metavar="COLS")
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False))
-@click.option("--value", required=True, metavar="COL", help="The directions or clock times.")
-@_list_option("--by", "What names the groups: site, or site,year.", required=True)
+@click.option("--value", required=True, metavar="COL", help="The directions or times.")
+@_columns("--by", help="What names the groups: site, site,year or when:month.")
+@_columns("--within", help="Compare separately for each of these, such as month.")
+@_columns("--only", metavar="GROUPS", help="The groups to keep, such as tiger,muntjac.")
 @click.option("--period", type=float, help="A full turn: 360, 24, 1... Needed for numbers.")
-@_list_option("--within", "Compare separately for each of these, such as month.")
-@_list_option("--only", "The groups to keep, such as tiger,muntjac.", "GROUPS")
+@click.option("--axial", is_flag=True, help="Degrees, where opposite directions are the same.")
+@click.option("--cycle", type=click.Choice(["day", "week", "year"]), help="The circle of dates.")
+@click.option("--time-format", metavar="PATTERN", help="How times are written, such as %H%M.")
 @click.option("--weight", metavar="COL", help="How much each row counts.")
-@_list_option("--block", "Test, keeping together the rows that share these, such as a date.")
+@click.option("--counts", metavar="COL", help="How many observations each row stands for.")
+@_columns("--block", help="Test, keeping together the rows that share these, such as when:date.")
 @click.option(
     "--block-rows",
     type=click.IntRange(1),
@@ -51,7 +47,7 @@ def _list_option(name: str, description: str, metavar: str = "COLS", required: b
     type=click.Choice(["degrees", "hours", "minutes", "radians"]),
     help="Report in this unit, not the file's.",
 )
-@click.option("--wrap", is_flag=True, help="Trust every number, even outside the period.")
+@click.option("--wrap", is_flag=True, help="Trust every value, even outside the period.")
 @click.option("--plot", metavar="FILE", help="Draw a figure: .png, .svg or .pdf.")
 @click.option("--bins", type=int, metavar="N", help="The figure's sectors; by default they fit.")
 @click.option("--format", "layout", type=click.Choice(["table", "csv"]), default="table")
@@ -69,8 +65,11 @@ def compare(
 ) -> None:
     """Compare directions or clock times between groups.
 
-    Prints the exact distance and the similarity (MPAC) of each pair of groups. Rows in time order
-    depend on each other, so p-values need --block, --block-rows or --independent.
+    Prints the exact distance, the similarity (MPAC) and the shift of each pair of groups. Rows in
+    time order depend on each other, so p-values need --block, --block-rows or --independent.
+
+    Without --by, each column in --value A,B,C is a group. COL:month is a part of a timestamp, and
+    so are year, week, date, weekday and hour.
 
     \b
     histsim compare wind.csv --value wind_dir --by origin --period 360 --missing 0
@@ -97,34 +96,41 @@ def compare(
         save(overview(groups, pairs, bins), plot)
     if layout == "csv":
         print_csv(pairs)
-        note(groups.account())
+        note(groups.account)
     else:
         _report(groups, pairs)
 
 
-def _track(pairs: list[Any]) -> Iterable[Any]:
-    if not sys.stderr.isatty():
-        return pairs
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(pairs, "Comparing", console=Console(stderr=True), transient=True)
+def _track(pairs: list[Any]) -> Iterator[Any]:
+    """On a terminal, count the pairs on one line, which is wiped at the end."""
+    for number, pair in enumerate(pairs, 1):
+        if sys.stderr.isatty():
+            click.echo(f"\rPair {number:,} of {len(pairs):,}", nl=False, err=True)
+        yield pair
+    if sys.stderr.isatty():
+        click.echo(f"\r{'':30}\r", nl=False, err=True)
 
 
 def _report(groups: Groups, pairs: pd.DataFrame) -> None:
-    period = groups.scale.period
-    length = f"{{:.{2 if period >= 10 else 4}f}}"
-    formats = {"distance": length, "noise": length, "mpac": "{:.4f}", "p": "{:.2g}"}
-    formats |= {"p_holm": "{:.2g}", "n_a": "{:,}", "n_b": "{:,}", "blocks": "{:,}"}
-    shown = {name: pairs[name].map(formats[name].format) for name in formats if name in pairs}
-    print_table(pairs.assign(**shown))
-    say()
-    unit = groups.unit or "the file's unit; --unit converts it"
+    circle = groups.circle
+    formats: dict[str, Any] = dict.fromkeys(["n", "n_a", "n_b", "blocks"], "{:,.0f}".format)
+    formats |= dict.fromkeys(["distance", "noise", "shift"], circle.length)
+    formats |= dict.fromkeys(["p", "p_holm"], "{:.2g}".format)
+    formats |= {"mpac": "{:.4f}".format, "mean": circle.place, "concentration": "{:.2f}".format}
+    for table in pairs.loc[:, :"shift"], groups.summary():
+        shown = {c: table[c].map(formats[c], na_action="ignore") for c in formats if c in table}
+        print_table(table.assign(**shown).fillna(""))
+        say()
+    if len(pairs) == 1 and (shift := pairs["shift"].fillna(0)[0]):
+        say(f"On average, {pairs['b'][0]} is {circle.turn(shift)} than {pairs['a'][0]}.")
+    unit = circle.unit or "the file's unit; --unit converts it"
     say(f"distance: the least mean move that turns a into b, in {unit}.")
-    say(f"mpac: the similarity, 1 - distance / {period:g}, from 0.5 (opposite) to 1 (the same).")
+    say(f"mpac: the similarity, 1 - distance / {circle.period:g}, from 0.5 (opposite) to 1.")
     if "p" in pairs:
-        say("noise: the mean distance after shuffling blocks between the groups.")
+        say("noise: the mean distance that chance alone would give.")
         say("p_holm: p, corrected for the number of pairs in this table.")
-    else:
+    say(f"shift: the mean of b minus that of a; positive is {circle.ways[0]}.")
+    say("concentration: 1 if all readings are equal. Near 0, the mean and the shift say little.")
+    if "p" not in pairs:
         say("For p-values, pass --block COLS or --block-rows N, or --independent if the rows are.")
-    say(groups.account())
+    say(groups.account)

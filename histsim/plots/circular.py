@@ -1,6 +1,6 @@
 """Roses, clocks, the mass that moves between two samples, and a clustered similarity matrix."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from histsim.comparison.scales import Circular
-from histsim.plots.style import BLUE, COLOURS, PALE, VERMILION, short, styled
+from histsim.plots.style import COLOURS, GREEN, PALE, PINK, short, styled
 
 MAX_ARROWS = 400
 MAX_LABELS = 60  # rows of a matrix; more would overlap
@@ -28,12 +28,13 @@ def roses(
     ax: Axes | None = None,
     legend: bool = True,
     top: float | None = None,
+    marks: Sequence[str] | None = None,
 ) -> Figure:
     """Overlay histograms on a circle, clockwise from the top. A sector's area shows its share.
 
     ``histograms`` maps labels to counts, or has a row for each. The labels of ``hs.histogram``
     place the bins; plain lists start at 0. ``ax`` must be polar, and ``top`` is the share at its
-    rim. A period of 360 draws a compass, and 24 a clock.
+    rim. A period of 360 draws a compass, and 24 a clock; ``marks`` names other even steps from 0.
 
     >>> [text.get_text() for text in roses({"calm day": [3, 1, 0, 0]}).axes[0].get_xticklabels()]
     ['N', 'NE', 'E', 'SE', 'S', 'SW', 'W', 'NW']
@@ -41,7 +42,7 @@ def roses(
     rows = dict(histograms.iterrows() if isinstance(histograms, pd.DataFrame) else histograms)
     if not 0 < len(rows) <= len(COLOURS):
         raise ValueError(f"histograms must hold 1 to {len(COLOURS)} rows, one for each colour")
-    figure, dial = _dial(ax, period)
+    figure, dial = _dial(ax, period, marks)
     outlines, largest = [], 0.0
     for (label, counts), colour in zip(rows.items(), COLOURS, strict=False):
         shares = np.asarray(counts, dtype=float)
@@ -65,7 +66,10 @@ def roses(
         largest = max(largest, shares.max())
     top = top or largest or 1.0
     rings = [ring for ring in RINGS if ring <= top][-2:]
-    dial.set_yticks(np.sqrt(rings), [f"{100 * ring:g}%" for ring in rings], size=7, color="0.35")
+    # Named below the dial, where no outline can run through the words.
+    dial.set_yticks(np.sqrt(rings), [""] * len(rings))
+    named = " and ".join(f"{100 * ring:g}%" for ring in rings)
+    dial.set_xlabel(f"rings at {named}" if rings else "", size=8, color="0.35")
     dial.set_ylim(0, np.sqrt(top) * 1.04)
     if legend:
         _legend(dial, outlines)
@@ -84,6 +88,7 @@ def moved_mass(
     *,
     labels: tuple[str, str] = ("a", "b"),
     ax: Axes | None = None,
+    marks: Sequence[str] | None = None,
 ) -> Figure:
     """Draw ``hs.assignment``: bands from the first sample, inside, to the second, outside.
 
@@ -104,10 +109,11 @@ def moved_mass(
     outward = np.linspace(0, 1, 16)
     eased = (1 - np.cos(np.pi * outward)) / 2
     bands = [np.c_[2 * np.pi * (source[k] + turn[k] * eased), 0.5 + outward / 2] for k in order]
-    kinds = {"stays": PALE, "clockwise": BLUE, "anticlockwise": VERMILION}
+    # These colours are not those of the two samples' roses, which may stand beside the bands.
+    kinds = {"stays": PALE, "clockwise": GREEN, "anticlockwise": PINK}
     colours = np.array(list(kinds.values()))[np.sign(turn[order]).astype(int)]
 
-    figure, dial = _dial(ax, period)
+    figure, dial = _dial(ax, period, marks)
     widths = 7 * mass[order] / mass.max()
     dial.add_collection(LineCollection(bands, colors=list(colours), linewidths=widths))
     dial.set_yticks([0.5], [""])
@@ -145,20 +151,20 @@ def similarity_matrix(similarities: ArrayLike, *, ax: Axes | None = None) -> Fig
 
     side = np.clip(2.5 + 0.16 * size, 3.6, 10)
     ax = ax or Figure(figsize=(side + 0.8, side)).add_subplot()
-    image = ax.imshow(values, interpolation="nearest")
+    image = ax.imshow(values, interpolation="nearest", cmap="Greys")  # colours are for groups
     names = [short(name, 18) for name in table.index[order]] if size <= MAX_LABELS else []
     ax.set_xticks(range(len(names)), names, rotation=90 if sum(map(len, names)) > 24 else 0)
     ax.set_yticks(range(len(names)), names)
-    ax.spines[:].set_visible(False)
+    ax.spines[:].set(visible=True, color="0.7")
     ax.figure.colorbar(image, ax=ax, label="similarity (MPAC)", shrink=0.7)
     if size <= 4:
         for (row, column), value in np.ndenumerate(values):
-            ink = "black" if 2 * value > values.min() + values.max() else "white"
+            ink = "white" if 2 * value > values.min() + values.max() else "black"
             ax.text(column, row, f"{value:.3f}", ha="center", va="center", color=ink, size=8)
     return _root(ax)
 
 
-def _dial(ax: Axes | None, period: float) -> tuple[Figure, Any]:
+def _dial(ax: Axes | None, period: float, marks: Sequence[str] | None) -> tuple[Figure, Any]:
     if not 0 < period < np.inf:
         raise ValueError("period must be a positive number")
     dial: Any = ax or Figure(figsize=(4, 4.3)).add_subplot(projection="polar")
@@ -167,11 +173,12 @@ def _dial(ax: Axes | None, period: float) -> tuple[Figure, Any]:
     dial.set_theta_zero_location("N")
     dial.set_theta_direction(-1)
     count = int(period) if period in range(3, 13) else 8
-    marks = np.arange(count) * period / count
-    names = [f"{mark:g}:00" if period == 24 else f"{mark:.4g}" for mark in marks]
-    dial.set_xticks(2 * np.pi * marks / period, COMPASS if period == 360 else names)
+    clock = [f"{hour}:00" for hour in range(0, 24, 3)]
+    numbers = [f"{step * period / count:.4g}" for step in range(count)]
+    marks = marks or {360.0: COMPASS, 24.0: clock, 1440.0: clock}.get(period, numbers)
+    dial.set_xticks(2 * np.pi * np.arange(len(marks)) / len(marks), marks)
     dial.set_axisbelow(True)
-    dial.tick_params(axis="x", labelsize=8, pad=3 if period == 24 else -1)
+    dial.tick_params(axis="x", labelsize=8, pad=3 if max(map(len, marks)) > 2 else -1)
     dial.grid(color="0.88", linewidth=0.6)
     dial.spines["polar"].set_color("0.7")
     return _root(dial), dial
@@ -180,8 +187,9 @@ def _dial(ax: Axes | None, period: float) -> tuple[Figure, Any]:
 def _legend(ax: Axes, handles: list[Any]) -> None:
     # Labels are passed as well, or those that begin with an underscore would be dropped.
     labels = [handle.get_label() for handle in handles]
+    below = (0.5, -0.15 if ax.get_xlabel() else -0.08)
     columns = max(1, min(4, 60 // (6 + max(map(len, labels), default=0))))
-    ax.legend(handles, labels, loc="upper center", bbox_to_anchor=(0.5, -0.08), ncols=columns)
+    ax.legend(handles, labels, loc="upper center", bbox_to_anchor=below, ncols=columns)
 
 
 def _root(ax: Axes) -> Figure:
