@@ -1,35 +1,130 @@
-"""Simulations that show how far the permutation test and the distance can be trusted.
+"""Simulations that show how far the test and the distance can be trusted.
 
-Directions are in degrees. Each function returns a table, and gives the same one for the same seed.
+A *design* draws the rows of two groups for one trial. Directions are in degrees.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 from scipy import signal, special
 
+from histsim.analyses.groups import Grouping
 from histsim.comparison import Circular, distance, holm, permutation_test
 
 COMPASS = Circular(360)
 ALPHA = 0.05
 RESAMPLES = 199  # so that a p-value can be exactly 0.05
 
-# A mixture of von Mises peaks: (share, direction, concentration) for each.
-Peaks = list[tuple[float, float, float]]
+Rows = dict[str, np.ndarray]  # the column "direction", and perhaps "block" or "weight"
+Design = Callable[[Generator], list[Rows]]
+Peaks = list[tuple[float, float, float]]  # the share, direction and concentration of each
 ONE_PEAK: Peaks = [(1, 0, 2)]
-DIFFERENCES: dict[str, tuple[Peaks, Peaks]] = {
-    "none": (ONE_PEAK, ONE_PEAK),
-    "peak turned by 25°": (ONE_PEAK, [(1, 25, 2)]),
-    "peak wider": (ONE_PEAK, [(1, 0, 1)]),
-    "a fifth moved to the far side": (ONE_PEAK, [(0.8, 0, 2), (0.2, 180, 8)]),
-    "a third drawn into a spike": (ONE_PEAK, [(2 / 3, 0, 2), (1 / 3, 0, 200)]),
-    "opposite peaks turned by 30°": ([(0.5, 0, 8), (0.5, 180, 8)], [(0.5, 30, 8), (0.5, 210, 8)]),
-    "flat against a faint peak": ([(1, 0, 0)], [(1, 0, 0.7)]),
-}
+
+
+def samples(size: int, a: Peaks = ONE_PEAK, b: Peaks = ONE_PEAK, step: float = 1e-6) -> Design:
+    """Independent readings from two mixtures of von Mises peaks, rounded to a ``step``."""
+    return lambda rng: [
+        {"direction": np.round(_draw(peaks, size, rng) / step) * step} for peaks in (a, b)
+    ]
+
+
+def weighted(sizes: tuple[int, int], spread: float) -> Design:
+    """Independent readings with weights whose logarithms have the standard deviation ``spread``."""
+    return lambda rng: [
+        {"direction": _draw(ONE_PEAK, n, rng), "weight": rng.lognormal(0, spread, n)} for n in sizes
+    ]
+
+
+def cameras(count: int, records: tuple[float, float], habit: float = 20, turn: float = 0) -> Design:
+    """Two species with these mean numbers of records at each camera.
+
+    A species' peak differs from camera to camera by about ``habit`` degrees.
+    """
+
+    def species(mean: float, peak: float, rng: Generator) -> Rows:
+        camera = np.repeat(np.arange(count), rng.poisson(mean, count))
+        peaks = rng.normal(peak, habit, count)[camera]
+        return {"direction": (peaks + _draw(ONE_PEAK, len(camera), rng)).round(), "block": camera}
+
+    return lambda rng: [species(records[0], 0, rng), species(records[1], turn, rng)]
+
+
+def winds(
+    days: int, memory: float, every: int = 1, shared: bool = False, turn: float = 0
+) -> Design:
+    """Hourly winds at two stations, in blocks of a day; the second is read ``every`` few hours.
+
+    Each hour's gust keeps the part ``memory`` of the last. The weather may be ``shared``.
+    """
+    day = np.arange(24 * days) // 24
+
+    def gusts(rng: Generator) -> np.ndarray:
+        shocks = rng.normal(size=len(day)) + 1j * rng.normal(size=len(day))
+        shocks[1:] *= np.sqrt(1 - memory**2)
+        return signal.lfilter([1], [1, -memory], shocks)
+
+    def design(rng: Generator) -> list[Rows]:
+        common, own = (0.7 + gusts(rng), 0.3) if shared else (0.7, 1)
+        a, b = (np.angle(common + own * gusts(rng), deg=True).round(-1) for _ in range(2))
+        return [
+            {"direction": a, "block": day},
+            {"direction": b[::every] + turn, "block": day[::every]},
+        ]
+
+    return design
+
+
+def stretches(wind: pd.Series, count: int, days: int) -> Design:
+    """Two sets of ``count`` stretches of one station's hourly ``wind``, in blocks of a day."""
+    whole = wind.to_numpy()[: len(wind) - len(wind) % (24 * days)].reshape(-1, 24 * days)
+    day = np.arange(2 * count * 24 * days).reshape(2, -1) // 24
+
+    def design(rng: Generator) -> list[Rows]:
+        drawn = rng.choice(whole, 2 * count, replace=False).reshape(2, -1)
+        return [{"direction": drawn[side], "block": day[side]} for side in (0, 1)]
+
+    return design
+
+
+def compared(trials: list[list[Rows]], seed: int, **test: Any) -> pd.DataFrame:
+    """What ``histsim compare --within trial`` prints for a file that holds all the trials.
+
+    Without ``test`` options, rows with a block are tested by it, and others as independent.
+    """
+    groups = [rows for trial in trials for rows in trial]
+    table = pd.DataFrame({name: np.concatenate([g[name] for g in groups]) for name in groups[0]})
+    number = np.repeat(range(len(groups)), [len(rows["direction"]) for rows in groups])
+    table["trial"], table["group"] = np.divmod(number, len(trials[0]))
+    block = ["block"] if "block" in table and not test else []
+    weight = "weight" if "weight" in table else None
+    grouping = Grouping(
+        "direction", ["group"], ["trial"], block, weight=weight, period=360, wrap=True
+    )
+    test = test or {"independent": not block}
+    return grouping.split(table).compare(resamples=RESAMPLES, seed=seed, **test)
+
+
+def rates(designs: Mapping[str, Design], trials: int, seed: int, **test: Any) -> pd.DataFrame:
+    """For each design, the percentage of trials that the command rejects, and how it did so."""
+    rng, rows = np.random.default_rng(seed), {}
+    for name, design in designs.items():
+        drawn = [design(rng) for _ in range(trials)]
+        pairs = compared(drawn, seed, **test)
+        rows[name] = {
+            "rejected": 100 * (pairs["p"] <= ALPHA).mean(),
+            "no p-value": 100 * pairs["p"].isna().mean(),
+            "distance": pairs["distance"][pairs["p"].notna()].mean(),
+            "noise": pairs["noise"].mean(),
+        }
+        if len(drawn[0][0]) == 1:  # Watson's test knows neither blocks nor weights
+            watson = [watson_u2(a["direction"], b["direction"])[1] <= ALPHA for a, b in drawn]
+            rows[name]["Watson's U²"] = 100 * np.mean(watson)
+    return pd.DataFrame(rows).T
 
 
 def watson_u2(a: ArrayLike, b: ArrayLike, scale: Circular = COMPASS) -> tuple[float, float]:
@@ -48,72 +143,6 @@ def watson_u2(a: ArrayLike, b: ArrayLike, scale: Circular = COMPASS) -> tuple[fl
     return statistic, float(special.kolmogorov(np.pi * np.sqrt(statistic)))
 
 
-def level_with_ties(trials: int, size: int, seed: int) -> pd.DataFrame:
-    """False rejections, in %, of two samples from one peak, read ever more coarsely."""
-    rng = np.random.default_rng(seed)
-
-    def trial(step: float) -> dict[str, bool]:
-        a, b = (np.round(_draw(ONE_PEAK, size, rng) / step) * step for _ in range(2))
-        result = permutation_test(a, b, COMPASS, n_resamples=RESAMPLES, rng=rng)
-        larger = int(np.sum(result.null_distribution > result.statistic + 1e-9))
-        return {
-            "permutation test": result.pvalue <= ALPHA,
-            "if ties were not counted": (larger + 1) / (RESAMPLES + 1) <= ALPHA,
-            "Watson's U²": watson_u2(a, b)[1] <= ALPHA,
-        }
-
-    return _percentages(trial, {f"steps of {step}°": step for step in (1, 10, 45, 90)}, trials)
-
-
-def level_in_series(wind: pd.Series, trials: int, seed: int) -> pd.DataFrame:
-    """False rejections, in %, on hourly series, by the length of the blocks that are permuted.
-
-    The simulated series are unrelated, 60 days each. The real ones are ten six-day stretches
-    each, drawn at random from ``wind``: one station's hourly directions, with NaN for no reading.
-    """
-    rng = np.random.default_rng(seed)
-    stretches = wind.to_numpy()[: len(wind) // 144 * 144].reshape(-1, 144)
-
-    def trial(hours: int) -> dict[str, bool]:
-        blocks = np.arange(2 * 1440).reshape(2, -1) // hours
-        simulated = _bearing(_weather(rng)), _bearing(_weather(rng))
-        real = rng.choice(stretches, 20, replace=False).reshape(2, -1)
-        return {
-            name: _rejects(a, b, rng, blocks=tuple(blocks), nan_policy="omit")
-            for name, (a, b) in (("simulated", simulated), ("real", real))
-        }
-
-    lengths = {"rows": 1, "6 hours": 6, "1 day": 24, "3 days": 72, "6 days": 144}
-    return _percentages(trial, lengths, trials)
-
-
-def shared_weather(trials: int, seed: int) -> pd.DataFrame:
-    """Rejections, in %, for two stations under the same weather, with six-day blocks."""
-    rng = np.random.default_rng(seed)
-    days = np.arange(1440) // 144
-
-    def trial(turn: float) -> dict[str, bool]:
-        weather = _weather(rng)
-        a, b = (_bearing(weather + 0.3 * _weather(rng, steady=0)) for _ in range(2))
-        return {
-            "swapped in pairs": _rejects(a, b + turn, rng, blocks=(days, days)),
-            "shuffled freely": _rejects(a, b + turn, rng, blocks=(days, -1 - days)),
-        }
-
-    return _percentages(trial, {"no difference": 0, "one vane turned by 10°": 10}, trials)
-
-
-def power(trials: int, size: int, seed: int) -> pd.DataFrame:
-    """Rejections, in %, by both tests on the same samples, for each of `DIFFERENCES`."""
-    rng = np.random.default_rng(seed)
-
-    def trial(shapes: tuple[Peaks, Peaks]) -> dict[str, bool]:
-        a, b = (_draw(peaks, size, rng) for peaks in shapes)
-        return {"permutation test": _rejects(a, b, rng), "Watson's U²": watson_u2(a, b)[1] <= ALPHA}
-
-    return _percentages(trial, DIFFERENCES, trials)
-
-
 def bias(trials: int, seed: int) -> pd.DataFrame:
     """The true distance between a peak and its turned copy, its mean estimate, and mean noise."""
     rng = np.random.default_rng(seed)
@@ -127,53 +156,35 @@ def bias(trials: int, seed: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["turn", "size", "true", "estimate", "noise"])
 
 
-def bootstrap_coverage(trials: int, size: int, seed: int) -> pd.DataFrame:
-    """How often, in %, a 95% percentile bootstrap interval holds the true distance."""
-    rng = np.random.default_rng(seed)
-
-    def trial(turn: float) -> dict[str, bool]:
-        a, b = _turned_pair(turn, size, rng)
-        redrawn = zip(*(rng.choice(x, (RESAMPLES, size)) for x in (a, b)), strict=True)
-        low, high = np.quantile([distance(x, y, COMPASS) for x, y in redrawn], [0.025, 0.975])
-        truth = _true_distance(turn)
-        return {"holds the truth": low <= truth <= high, "lies above it": truth < low}
-
-    return _percentages(trial, {f"turned by {turn}°": turn for turn in (5, 40)}, trials)
+def bootstrap_coverage(turn: float, size: int, trials: int, seed: int) -> dict[str, float]:
+    """Where, in % of trials, a 95% percentile bootstrap interval lies against the true distance."""
+    rng, truth, intervals = np.random.default_rng(seed), _true_distance(turn), []
+    for _ in range(trials):
+        redrawn = (rng.choice(x, (RESAMPLES, size)) for x in _turned_pair(turn, size, rng))
+        distances = [distance(a, b, COMPASS) for a, b in zip(*redrawn, strict=True)]
+        intervals.append(np.quantile(distances, [0.025, 0.975]))
+    low, high = np.transpose(intervals)
+    holds = (low <= truth) & (truth <= high)
+    return {"holds the truth": 100 * holds.mean(), "lies above it": 100 * np.mean(truth < low)}
 
 
-def false_alarms(trials: int, seed: int) -> pd.DataFrame:
+def false_alarms(n_groups: int, trials: int, seed: int) -> dict[str, float]:
     """How often, in %, any pair among groups from one distribution is called different."""
-    rng = np.random.default_rng(seed)
-
-    def trial(groups: int) -> dict[str, bool]:
-        pairs = combinations([_draw(ONE_PEAK, 20, rng) for _ in range(groups)], 2)
-        tests = [permutation_test(*pair, COMPASS, n_resamples=599, rng=rng) for pair in pairs]
-        pvalues = [test.pvalue for test in tests]
-        return {"uncorrected": min(pvalues) <= ALPHA, "Holm": holm(pvalues).min() <= ALPHA}
-
-    return _percentages(trial, {"3 groups, 3 pairs": 3, "6 groups, 15 pairs": 6}, trials)
+    rng, least = np.random.default_rng(seed), []
+    for _ in range(trials):
+        pairs = combinations([_draw(ONE_PEAK, 20, rng) for _ in range(n_groups)], 2)
+        found = [permutation_test(*ab, COMPASS, n_resamples=599, rng=rng).pvalue for ab in pairs]
+        least.append({"uncorrected": min(found), "corrected": holm(found).min()})
+    return dict(100 * (pd.DataFrame(least) <= ALPHA).mean())
 
 
-def _percentages(trial: Callable[[Any], dict], settings: dict, trials: int) -> pd.DataFrame:
-    rates = {
-        label: pd.DataFrame([trial(setting) for _ in range(trials)]).mean()
-        for label, setting in settings.items()
-    }
-    return 100 * pd.DataFrame(rates).T
-
-
-def _rejects(a: np.ndarray, b: np.ndarray, rng: np.random.Generator, **options: Any) -> bool:
-    result = permutation_test(a, b, COMPASS, n_resamples=RESAMPLES, rng=rng, **options)
-    return result.pvalue <= ALPHA
-
-
-def _draw(peaks: Peaks, size: int, rng: np.random.Generator) -> np.ndarray:
+def _draw(peaks: Peaks, size: int, rng: Generator) -> np.ndarray:
     shares, directions, concentrations = np.transpose(peaks)
     chosen = rng.choice(len(peaks), size, p=shares)
     return directions[chosen] + np.degrees(rng.vonmises(0, concentrations[chosen]))
 
 
-def _turned_pair(turn: float, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _turned_pair(turn: float, size: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     return _draw(ONE_PEAK, size, rng), _draw(ONE_PEAK, size, rng) + turn
 
 
@@ -182,14 +193,3 @@ def _true_distance(turn: float) -> float:
     grid = np.arange(3600) / 10
     density = np.exp(ONE_PEAK[0][2] * np.cos(np.radians(grid)))
     return distance(grid, grid + turn, COMPASS, a_weights=density, b_weights=density)
-
-
-def _weather(rng: np.random.Generator, steady: float = 0.7, memory: float = 0.9) -> np.ndarray:
-    """60 days of hourly wind vectors: a steady part, and gusts that keep ``memory`` of the last."""
-    shocks = rng.normal(size=1440) + 1j * rng.normal(size=1440)
-    shocks[1:] *= np.sqrt(1 - memory**2)
-    return steady + signal.lfilter([1], [1, -memory], shocks)
-
-
-def _bearing(vectors: np.ndarray) -> np.ndarray:
-    return np.round(np.angle(vectors, deg=True), -1)

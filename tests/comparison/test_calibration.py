@@ -1,6 +1,7 @@
 """The level of the permutation test, by simulation, and the yardstick beside it."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -41,11 +42,47 @@ def test_heavily_tied_readings_are_rejected_about_5_percent_of_the_time():
     assert np.mean([test.pvalue <= 0.05 for test in tests]) == pytest.approx(0.05, abs=0.015)
 
 
-def test_hourly_readings_need_blocks():
+@pytest.mark.parametrize(
+    "design",
+    [
+        calibration.cameras(20, (24, 1)),
+        calibration.cameras(40, (10, 0.5)),
+        calibration.weighted((300, 50), spread=1),
+        calibration.winds(60, 0.95),
+        calibration.winds(30, 0.9, every=6),
+    ],
+    ids=["24 to 1", "empty cells", "weights", "dependent days", "six-hourly"],
+)
+def test_the_command_holds_its_level_and_its_noise_is_right(design):
+    found = calibration.rates({"design": design}, trials=500, seed=1).iloc[0]
+    assert 2 <= found.rejected <= 8
+    assert found["no p-value"] < 5
+    assert found.noise == pytest.approx(found.distance, rel=0.15)
+
+
+def test_real_hourly_readings_need_blocks():
     wind = hs.datasets.load("nyc_wind").query("origin == 'JFK'").wind_dir.replace(0, np.nan)
-    rates = calibration.level_in_series(wind, trials=100, seed=0)
-    assert rates.loc["rows"].min() > 80
-    assert rates.loc["6 days"].max() <= 12  # three standard errors above 5
+    design = {"JFK": calibration.stretches(wind, count=10, days=6)}
+    assert calibration.rates(design, 50, seed=0, independent=True).rejected.item() > 80
+    assert calibration.rates(design, 400, seed=0).rejected.item() <= 8
+    assert calibration.rates(design, 400, seed=0, block_rows=24).rejected.item() <= 8
+
+
+def test_a_real_species_split_into_a_common_and_a_rare_one(shared):
+    agouti = pd.read_csv(shared / "data/field/bci_camera_traps.csv.gz").query("species == 'agouti'")
+    degrees, day = 360 * agouti.time.to_numpy(), pd.factorize(agouti.date.str[:10], sort=True)[0]
+
+    def design(rng):
+        rare = rng.random(len(day)) < 0.03
+        return [{"direction": degrees[rows], "block": day[rows]} for rows in (~rare, rare)]
+
+    assert calibration.rates({"agouti": design}, 200, seed=0).rejected.item() <= 8
+
+
+def test_blocks_keep_most_of_the_power_of_the_exact_test():
+    design = {"turned": calibration.cameras(30, (20, 2), habit=0, turn=20)}
+    exact = calibration.rates(design, 200, seed=0, independent=True).rejected.item()
+    assert calibration.rates(design, 200, seed=0).rejected.item() > exact - 10 > 60
 
 
 def test_the_bias_figure_draws_its_table():
