@@ -18,7 +18,7 @@ PARTS = {
 # The notebooks that write the ledger, and the paper whose rows each writes.
 LEDGERS = {"circular-tables": "circular", "cuts-tables": "cuts"}
 READS = {
-    "claims": [*LEDGERS, "circular-sweeps", "fair-test"],
+    "claims": ["fair-test"],
     "index": [*LEDGERS, "fair-test", "claims"],
 }
 

@@ -8,7 +8,20 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from histsim.plots.style import BLACK, BLUE, COLOURS, GREY, ORANGE, PALE, SKY, VERMILION, styled
+from histsim.plots.style import (
+    BLACK,
+    BLUE,
+    COLOURS,
+    GREEN,
+    GREY,
+    ORANGE,
+    PALE,
+    SKY,
+    VERMILION,
+    short,
+    styled,
+)
+from histsim.study.ledger import VERDICTS
 
 _MARKERS = "os^Dv<P*"
 
@@ -59,7 +72,7 @@ def lines(
 @styled
 def strips(panels: Mapping[str, pd.DataFrame], x_label: str, highlight: Any) -> Figure:
     """Each table's columns as rows of dots, one per seed, with the seed ``highlight`` marked."""
-    figure = Figure(figsize=(8, 3.9))
+    figure = Figure(figsize=(8, 1.1 + 0.28 * max(table.shape[1] for table in panels.values())))
     axes = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
     for ax, (title, table) in zip(axes, panels.items(), strict=True):
         rows = np.arange(table.shape[1])
@@ -68,7 +81,7 @@ def strips(panels: Mapping[str, pd.DataFrame], x_label: str, highlight: Any) -> 
         ax.scatter(
             table.loc[highlight], rows, 160, VERMILION, marker="|", label=f"seed {highlight}"
         )
-        ax.set_yticks(rows, table.columns)
+        ax.set_yticks(rows, [short(name, 24) for name in table])
         ax.set(title=title, xlabel=x_label, ylim=(len(rows) - 0.5, -0.5))
         ax.grid(axis="y", color="0.93")
         ax.set_axisbelow(True)
@@ -78,11 +91,13 @@ def strips(panels: Mapping[str, pd.DataFrame], x_label: str, highlight: Any) -> 
 
 @styled
 def stacked_bars(counts: pd.DataFrame, x_label: str) -> Figure:
-    """A bar for each row, in parts that are the columns, each with its count."""
+    """A bar for each row, in parts that are the columns, each a verdict with its count."""
+    colours = dict(zip(VERDICTS, [BLUE, SKY, GREEN, ORANGE, VERMILION, PALE], strict=True))
     figure = Figure(figsize=(7.2, 3.3))
     ax = figure.add_subplot(xlabel=x_label)
     starts = counts.cumsum(axis=1) - counts
-    for name, colour in zip(counts, cycle([BLUE, SKY, ORANGE, VERMILION, PALE])):
+    for name in counts:
+        colour = colours[name]
         bars = ax.barh(counts.index, counts[name], left=starts[name], color=colour, label=name)
         ink = "white" if colour in (BLUE, VERMILION) else BLACK
         numbers = [str(count or "") for count in counts[name]]
@@ -98,15 +113,17 @@ def labelled_points(points: pd.DataFrame) -> Figure:
     """The second column against the first, which is on a log scale; the index names each point."""
     figure = Figure(figsize=(7.2, 3.8))
     ax = figure.add_subplot()
-    looks = zip(cycle(COLOURS), cycle(_MARKERS))
+    looks = zip(cycle(COLOURS), cycle(_MARKERS[:7]))  # 8 and 7, so that no look comes twice
     for (name, (x, y)), (colour, marker) in zip(points.iterrows(), looks, strict=False):
-        ax.scatter(x, y, 60, colour, marker=marker, edgecolors=BLACK, linewidths=0.4, label=name)
+        ax.scatter(
+            x, y, 60, colour, marker=marker, edgecolors=BLACK, linewidths=0.4, label=short(name)
+        )
     ax.set(xscale="log", xlabel=points.columns[0], ylabel=points.columns[1])
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.minorticks_off()
     ax.grid(color="0.93")
     ax.set_axisbelow(True)
-    figure.legend(loc="outside right center", labelspacing=0.9)
+    figure.legend(loc="outside right center", labelspacing=0.6)
     return figure
 
 

@@ -84,7 +84,8 @@ def judge(finding: Finding | None, printed: str) -> tuple[str, str]:
     gap = abs(finding.reproduced - float(printed))
     distance = ""
     if finding.standard_error:
-        distance = f"{gap / finding.standard_error:.1f} standard errors from the exact mean. "
+        errors = gap / finding.standard_error
+        distance = f"The printed number lies {errors:.1f} standard errors from the exact mean. "
         if gap <= STANDARD_ERRORS * finding.standard_error:
             return "within-noise", distance.strip()
     if finding.cause and finding.cause.shows:
@@ -112,25 +113,6 @@ def build(paper: str, findings: Iterable[Finding]) -> pd.DataFrame:
         place = {"paper": paper, **dict(zip(KEY, key, strict=True)), "published": printed}
         rows.append(place | ours | {"verdict": verdict, "cause": cause})
     return pd.DataFrame(rows)
-
-
-def side_by_side(rows: pd.DataFrame, item: str) -> pd.DataFrame:
-    """One table or section: the published value, ours and the verdict."""
-    shown = rows[rows.item == item].set_index(["row", "column"]).rename_axis([None, None])
-    shown = shown[["published", "as_described", "reproduced", "verdict"]]
-    return shown.rename(columns={"as_described": "as described"})
-
-
-def grid(rows: pd.DataFrame, item: str, columns: str = "") -> pd.DataFrame:
-    """A wide table in its printed shape; ``columns`` keeps those whose names match it.
-
-    A cell holds the published value, ours, and the verdict.
-    """
-    shown = rows[(rows.item == item) & rows.column.str.contains(columns)]
-    ours = shown.reproduced.map(lambda value: f"{float(value):.4g}" if value else "–")
-    cells = shown.assign(cell=shown.published + " | " + ours + " " + shown.verdict)
-    wide = cells.pivot(index="row", columns="column", values="cell")
-    return wide.loc[shown.row.unique(), shown.column.unique()].rename_axis(index=None, columns=None)
 
 
 def totals(rows: pd.DataFrame) -> pd.DataFrame:

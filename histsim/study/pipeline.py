@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from histsim.rules.rough.johnson import johnson_reduct
 from histsim.rules.rough.rule_table import Codes, RuleTable, confusion
@@ -55,19 +55,24 @@ class Outcome:
         return self.n_correct / self.n_test
 
     @property
+    def training_accuracy(self) -> float:
+        """The share of training rows that have their rule's commonest class."""
+        return float(self.rules.supports.max(axis=1).sum() / self.rules.supports.sum())
+
+    @property
     def imprecise_percent(self) -> float:
         return 100 * self.n_imprecise / self.n_rules
 
 
-def intervals(values: NDArray[np.float64], cuts: Cuts, keep_raw: bool = False) -> Codes:
+def intervals(values: NDArray[np.float64], cuts: Cuts, keep_raw: ArrayLike = False) -> Codes:
     """Each value's interval: the number of cuts at or below it. Missing is one more category.
 
-    A column without cuts is one interval, but with ``keep_raw``, as in ROSETTA,
-    each of its values is a category.
+    A column without cuts is one interval, but with ``keep_raw`` each of its values is a
+    category. That is one flag for all columns, as in ROSETTA, or one for each.
     """
-    codes = np.zeros(values.shape, np.intp)
+    codes, raw = np.zeros(values.shape, np.intp), np.broadcast_to(keep_raw, len(cuts))
     for position, (column, edges) in enumerate(zip(values.T, cuts, strict=True)):
-        if keep_raw and not len(edges):
+        if raw[position] and not len(edges):
             edges = np.unique(column)
         if len(edges):
             codes[:, position] = np.where(

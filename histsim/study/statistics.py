@@ -48,11 +48,13 @@ def friedman(rows: pd.DataFrame, score: str) -> tuple[pd.Series, float]:
     return means.rank(axis=1, ascending=False).mean(), float(pvalue)
 
 
-def paired(rows: pd.DataFrame, score: str, pairs: list[tuple[str, str]]) -> pd.DataFrame:
+def paired(
+    rows: pd.DataFrame, score: str, pairs: list[tuple[str, str]], corrected: bool = True
+) -> pd.DataFrame:
     """How much better the first of each pair of methods is than the second.
 
     The interval says whether that holds on these sets. Wilcoxon's signed-rank test across the
-    sets, with Holm's correction for the number of pairs, says whether to expect it on others.
+    sets says whether to expect it on others; ``corrected`` is Holm's correction for many pairs.
     """
     scores = by_method(rows, score)
     gains = pd.DataFrame({f"{a} − {b}": scores[a] - scores[b] for a, b in pairs})
@@ -65,6 +67,6 @@ def paired(rows: pd.DataFrame, score: str, pairs: list[tuple[str, str]]) -> pd.D
             "±": margin.loc[ALL_SETS],
             "sets won": (per_set > 0).sum(),
             "sets lost": (per_set < 0).sum(),
-            "p": holm(pvalues),
+            **({"corrected p": holm(pvalues)} if corrected else {"p": pvalues}),
         }
     )

@@ -122,3 +122,11 @@ def test_selected_cuts_are_md_cuts():
     md = cuts(hs.MDDiscretizer(), X, y)
     assert all(set(some) <= set(all_) for some, all_ in zip(selected, md, strict=True))
     assert 0 < sum(map(len, selected)) < sum(map(len, md))
+
+
+def test_a_column_without_a_selected_cut_keeps_its_md_cuts_unless_dropped():
+    md, kept = cuts(hs.MDDiscretizer(), X, y), cuts(hs.CutSelectionDiscretizer(), X, y)
+    dropped = cuts(hs.CutSelectionDiscretizer(unmatched="drop"), X, y)
+    assert dropped[:2] == [[], []] and kept[:2] == md[:2] and kept[2] == dropped[2] == [2.45]
+    with pytest.raises(ValueError, match="unmatched"):
+        hs.CutSelectionDiscretizer(unmatched="skip").fit(X, y)

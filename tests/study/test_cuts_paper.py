@@ -1,5 +1,3 @@
-from math import comb
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import histsim as hs
 from histsim.study import charts, statistics
-from histsim.study.cuts import evidence, fair, flaws, method_figures, selection_method, sweeps
+from histsim.study.cuts import evidence, fair, flaws, method_figures, sweeps
 from histsim.study.cuts.experiment import Experiment
 from histsim.study.trees import tree_conditions
 
@@ -62,26 +60,17 @@ def test_the_first_step_of_the_flaws_is_the_papers_run():
         assert steps[method, flaws.STEPS[-1]] > steps[method, flaws.STEPS[-2]]
 
 
-def test_parts_of_the_subsets_make_up_the_whole():
-    run = hs.rosetta.run(IRIS)
-    whole = selection_method.subsets(run, 3)
-    assert len(whole) == comb(7, 3)
-    assert [selection_method.subsets(run, 3, part, 2) for part in (0, 1)] == [
-        whole[::2],
-        whole[1::2],
-    ]
+def test_a_higher_k_drops_more_columns():
+    rows = pd.DataFrame(sweeps.k_and_bins(IRIS, 1, ks=[1, 10**6], bin_counts=[5]))
+    rules = rows.set_index(["unmatched", "K"]).rules
+    assert rules["drop", 1] >= rules["drop", 10**6] and rules["keep", 10**6] > rules["drop", 10**6]
 
 
-def test_a_higher_k_keeps_no_more_cuts():
-    rows = pd.DataFrame(sweeps.fixed_points(IRIS, 1, ks=[1, 2, 50], bin_counts=[20]))
-    cuts = rows[rows.histogram == "20 bins"].cuts.tolist()
-    assert cuts[0] >= cuts[1] >= cuts[2] and cuts[0] > cuts[2]
-
-
-def test_irises_petal_length_has_a_cut_in_its_valley():
-    rows = evidence.cut_locations(Experiment("iris", IRIS)).query("algorithm == 'MD'")
-    petal_length = rows.iloc[2][["valleys", "cuts", "cuts near a valley", "in reduct"]]
-    assert petal_length.tolist() == [1, 2, 1, True]
+def test_irises_petal_length_has_a_cut_in_its_valley_and_one_on_a_rising_slope():
+    rows = evidence.cut_locations(Experiment("iris", IRIS))
+    rows = rows[(rows.algorithm == "MD") & (rows["valleys by"] == "our rule")]
+    petal_length = rows.iloc[2][["valleys", "cuts", "at a valley", "or after a peak"]]
+    assert petal_length.tolist() == [1, 2, 1, 1]
 
 
 def test_tests_of_one_column_on_a_path_are_one_condition():
@@ -114,8 +103,10 @@ def test_rank_tests_on_a_clear_order():
     rows = grid_rows({"best": 3, "middle": 2, "worst": 1})
     ranks, pvalue = statistics.friedman(rows, "score")
     assert (ranks.tolist(), pvalue) == ([1, 2, 3], pytest.approx(np.exp(-6)))
-    gain = statistics.paired(rows, "score", [("best", "worst"), ("best", "best")]).iloc[0]
-    assert (gain.gain, gain["sets won"], gain.p) == pytest.approx((4, 6, 2 * 2 / 2**6))
+    pairs = [("best", "worst"), ("best", "best")]
+    gain = statistics.paired(rows, "score", pairs).iloc[0]
+    assert (gain.gain, gain["sets won"], gain["corrected p"]) == pytest.approx((4, 6, 4 / 2**6))
+    assert statistics.paired(rows, "score", pairs, corrected=False).p.iloc[0] == 2 / 2**6
 
 
 def test_figures_7_to_9_draw_the_cuts_in_the_datas_unit():

@@ -69,3 +69,8 @@ def test_the_ledger_figure_draws_each_verdict():
     bars = charts.stacked_bars(ledger.by_table(STORED), "cells").axes[0].containers
     drawn = {group.get_label(): sum(bar.get_width() for bar in group) for group in bars}
     assert drawn == STORED[STORED.item.str.startswith("Table")].verdict.value_counts().to_dict()
+
+
+def test_a_mistyped_key_is_an_error():
+    with pytest.raises(KeyError, match="MD rule"):
+        ledger.build("cuts", [Finding("Table 3", "iris", "MD rule", 6)])

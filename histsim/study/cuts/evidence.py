@@ -1,55 +1,58 @@
 """Where each algorithm's cuts lie on the histograms: evidence on the paper's Section 5."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.stats import entropy
 
+from histsim.cuts.fixed_points import smoothed_histogram
 from histsim.cuts.segmentation import valleys
 from histsim.study.cuts.experiment import Experiment
 
+VALLEY_RULES = {"equation 1": "printed", "our rule": "guarded"}
+
 
 def cut_locations(experiment: Experiment) -> pd.DataFrame:
-    """A row for each attribute and algorithm. *Near* means within half of a usual bin.
+    """A row for each attribute, algorithm and rule for valleys.
 
-    ``by chance`` is how many of the cuts would be near a valley if each fell on a random row.
+    A cut is *at a valley* within half of a usual bin, and *after a peak* where the histogram
+    falls. ``by chance`` is how many would be either if each cut fell on a random row.
     ``evenness`` is the entropy of the intervals' sizes, as a share of that of equal sizes.
     """
     algorithms = {
-        "MD": (experiment.runs["MD"].cuts, experiment.runs["MD"].reduct),
-        "ROSETTA's entropy": (experiment.runs["entropy"].cuts, experiment.runs["entropy"].reduct),
-        "real entropy": (
-            experiment.textbook_cuts["entropy"],
-            experiment.described["entropy"].reduct,
-        ),
+        "MD": experiment.runs["MD"].cuts,
+        "ROSETTA's entropy": experiment.runs["entropy"].cuts,
+        "real entropy": experiment.textbook_cuts["entropy"],
     }
-    rows = []
-    for position, (name, column) in enumerate(experiment.measurements.items()):
-        if name in experiment.attributes:
-            values = column.dropna().to_numpy(float)
-            thresholds = np.array([valley.threshold for valley in valleys(values)])
-            rows += [
-                {"set": experiment.name, "algorithm": algorithm, "in reduct": position in reduct}
-                | _locate(values, thresholds, cuts[position])
-                for algorithm, (cuts, reduct) in algorithms.items()
-            ]
-    return pd.DataFrame(rows)
+    columns = [j for j in experiment.attributes if j < len(experiment.problem.is_text)]
+    return pd.DataFrame(
+        {"valleys by": rule, "algorithm": algorithm}
+        | _locate(experiment.table.iloc[:, j].dropna().to_numpy(float), cuts[j], VALLEY_RULES[rule])
+        for j, rule, (algorithm, cuts) in product(columns, VALLEY_RULES, algorithms.items())
+    )
 
 
-def _locate(
-    values: NDArray[np.float64], thresholds: NDArray[np.float64], cuts: NDArray[np.float64]
-) -> dict[str, Any]:
+def _locate(values: np.ndarray, cuts: np.ndarray, rule: str) -> dict[str, Any]:
+    thresholds = np.array([valley.threshold for valley in valleys(values, rule)])
     reach = np.ptp(values) / len(values).bit_length() / 2
-    near = np.abs(cuts[:, None] - thresholds) <= reach
-    rows_near = (np.abs(values[:, None] - thresholds) <= reach).any(axis=1)
+    centres, heights = smoothed_histogram(values)
+    falls = np.diff(heights, prepend=0, append=0) < 0
+
+    def near(points: np.ndarray) -> np.ndarray:
+        return np.abs(points[:, None] - thresholds) <= reach
+
+    def as_claimed(points: np.ndarray) -> np.ndarray:
+        return near(points).any(axis=1) | falls[centres.searchsorted(points)]
+
     sizes = np.bincount(cuts.searchsorted(values, "right"))
     return {
         "valleys": len(thresholds),
-        "valleys with a cut": near.any(axis=0).sum(),
+        "valleys with a cut": near(cuts).any(axis=0).sum(),
         "cuts": len(cuts),
-        "cuts near a valley": near.any(axis=1).sum(),
-        "by chance": len(cuts) * rows_near.mean(),
+        "at a valley": near(cuts).any(axis=1).sum(),
+        "or after a peak": as_claimed(cuts).sum(),
+        "by chance": len(cuts) * as_claimed(values).mean(),
         "evenness": entropy(sizes) / np.log(len(cuts) + 1) if len(cuts) else np.nan,
     }

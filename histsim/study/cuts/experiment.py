@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,23 +11,23 @@ from sklearn.naive_bayes import GaussianNB
 
 from histsim.cuts.entropy import entropy_cuts
 from histsim.cuts.md import md_cuts
-from histsim.cuts.segmentation import RULES, histogram_type, valleys
+from histsim.cuts.segmentation import histogram_type
 from histsim.study import rosetta
-from histsim.study.cuts import selection_method
+from histsim.study.cuts.fair import Problem, evaluate
+from histsim.study.cuts.selection_method import Reading
+from histsim.study.cuts.sets import without_leaks
 from histsim.study.datasets import CATALOGUE
-from histsim.study.pipeline import Cuts, Outcome, intervals
+from histsim.study.pipeline import Cuts, Outcome
 
 METHODS = ("MD", "entropy")
 
 
-def without_leaks(name: str, table: pd.DataFrame) -> pd.DataFrame:
-    """The table without columns that give its decision away: Cardiotocography's CLASS."""
-    return table.drop(columns=CATALOGUE.get(name, {}).get("leaks", []))
-
-
 @dataclass(frozen=True)
 class Experiment:
-    """One table as the authors evidently ran it (``runs``), and as their text describes it."""
+    """One table as the authors evidently ran it (``runs``), and as their text describes it.
+
+    The table may be anyone's. Its last column is the decision.
+    """
 
     name: str
     table: pd.DataFrame
@@ -37,93 +36,73 @@ class Experiment:
 
     @cached_property
     def runs(self) -> dict[str, rosetta.Run]:
-        return {method: rosetta.run(self.table, method.lower(), self.seed) for method in METHODS}
+        """ROSETTA with each method's cuts, and with those that the declared reading selects."""
+        runs = {method: rosetta.run(self.table, method.lower(), self.seed) for method in METHODS}
+        return runs | {"Cuts Selection": self.select(runs["MD"], Reading(k=self.k))}
+
+    def select(self, run: rosetta.Run, reading: Reading) -> rosetta.Run:
+        """The run after the Cuts Selection Method. Other columns than attributes stay."""
+        columns = self.attributes
+        cuts = reading.select(run.table.values[:, columns], [run.stored_cuts[j] for j in columns])
+        pairs = zip(columns, cuts, strict=True)
+        # A column that MD left raw has nothing to keep, and stays raw unless it is dropped.
+        return run.with_cuts({j: c for j, c in pairs if len(c) or reading.unmatched == "drop"})
 
     @cached_property
-    def attributes(self) -> pd.DataFrame:
-        """The columns that the paper counts as numeric."""
-        return self.table[CATALOGUE[self.name].get("continuous", self.table.columns[:-1])]
+    def attributes(self) -> list[int]:
+        """The positions of the columns that the paper counts as numeric."""
+        numeric = self.table.iloc[:, :-1].select_dtypes("number").columns
+        names = CATALOGUE.get(self.name, {}).get("continuous", numeric)
+        return self.table.columns.get_indexer(names).tolist()
+
+    def reduct(self, method: str) -> set[int]:
+        """The attributes in the reduct of ROSETTA's run."""
+        return set(self.attributes).intersection(self.runs[method].reduct)
+
+    def second_type(self, rule: str = "printed", bins: int | None = None) -> set[int]:
+        """The attributes whose histograms have a valley, by default by equation 1."""
+        columns = {j: self.table.iloc[:, j].to_numpy(float) for j in self.attributes}
+        return {j for j, x in columns.items() if histogram_type(x, rule, self.k, bins) == 2}
 
     @cached_property
-    def measurements(self) -> pd.DataFrame:
-        """The condition columns that a reader of the text would take."""
-        return without_leaks(self.name, self.table).iloc[:, :-1]
+    def problem(self) -> Problem:
+        """The table that a reader of the text would take. What it leaves out comes last."""
+        return Problem.of(without_leaks(self.name, self.table), self.runs["MD"].table.y)
 
     @cached_property
     def textbook_cuts(self) -> dict[str, Cuts]:
-        values, y = self.measurements.to_numpy(float), self.runs["MD"].table.y
-        return {"MD": md_cuts(values, y), "entropy": entropy_cuts(values, y)}
+        numbers, y = self.problem.numbers, self.problem.y
+        md = md_cuts(numbers, y)
+        selected = Reading(k=self.k, unmatched="drop").select(numbers, md)
+        return {"MD": md, "entropy": entropy_cuts(numbers, y), "Cuts Selection": selected}
 
     @cached_property
     def described(self) -> dict[str, Outcome]:
         """The textbook algorithms on the same halves, a column without cuts being one interval."""
-        values, run = self.measurements.to_numpy(float), self.runs["MD"]
         return {
-            method: Outcome.of(intervals(values, cuts), run.table.y, run.train_rows)
+            method: Outcome.of(self.problem.codes(cuts), self.problem.y, self.runs["MD"].train_rows)
             for method, cuts in self.textbook_cuts.items()
         }
 
-    @cached_property
-    def selected_cuts(self) -> Cuts:
-        """The MD run's cuts that our rule keeps, in its stored units."""
-        run = self.runs["MD"]
-        return selection_method.selected_cuts(run.table.values, run.stored_cuts, k=self.k)
+    def naive_bayes(self, seed: int | None = None) -> float:
+        """Accuracy, in percent, on scikit-learn's halves.
 
-    @cached_property
-    def readings(self) -> pd.DataFrame:
-        """The MD run's figures after selection, under each reading of the method."""
-        return selection_method.across_readings(self.runs["MD"], self.k)
-
-    @cached_property
-    def types(self) -> pd.DataFrame:
-        """Each attribute's histogram type, 1 or 2.
-
-        The columns are our ``"guarded"`` rule, equation 1 as ``"printed"``, and equation 1 at each
-        number of bins.
+        The paper's sets lose their incomplete rows. Other tables keep them, gaps filled.
         """
-        readings: dict[str | int, dict[str, Any]] = {rule: {"rule": rule} for rule in RULES}
-        readings |= {
-            bins: {"rule": "printed", "bins": bins} for bins in selection_method.BIN_COUNTS
-        }
-        columns = self.attributes.to_numpy(float).T
-        types = {
-            name: [histogram_type(column, k=self.k, **reading) for column in columns]
-            for name, reading in readings.items()
-        }
-        return pd.DataFrame(types, self.attributes.columns)
-
-    def printed_valleys(self) -> dict[str, int]:
-        """Where equation 1's valleys lie: in a thin tail, among few distinct values, or neither."""
-        places = dict.fromkeys(["in a tail", "among ties", "elsewhere"], 0)
-        for _, column in self.attributes.items():
-            known = column.dropna()
-            tied = known.nunique() < 2 * len(known).bit_length()  # under two values to a bin
-            for valley in valleys(known, "printed", self.k):
-                in_tail = not 0.05 < (known < valley.threshold).mean() < 0.95
-                places["in a tail" if in_tail else "among ties" if tied else "elsewhere"] += 1
-        return places
-
-    def reduct(self, method: str) -> pd.Index:
-        """The attributes in the reduct of ROSETTA's run."""
-        return self.attributes.columns.intersection(self.table.columns[self.runs[method].reduct])
-
-    def naive_bayes(self) -> float:
-        """Accuracy on scikit-learn's halves of the complete rows."""
-        complete = np.flatnonzero(self.table.notna().all(axis=1))
-        train, _ = train_test_split(complete, test_size=0.5, random_state=self.seed)
-        return _naive_bayes(self.table, train)
+        problem = Problem.of(self.table.dropna() if self.name in CATALOGUE else self.table)
+        rows = np.arange(len(problem.y))
+        train, _ = train_test_split(rows, test_size=0.5, random_state=seed or self.seed)
+        return _naive_bayes(problem, train)
 
     def described_naive_bayes(self) -> float:
-        """Accuracy on the halves that the rough-set rules get."""
-        return _naive_bayes(without_leaks(self.name, self.table), self.runs["MD"].train_rows)
+        """Accuracy, in percent, on the halves that the rough-set rules get."""
+        return _naive_bayes(self.problem, self.runs["MD"].train_rows)
 
     def majority_share(self) -> float:
-        """The accuracy of always naming the commonest training class."""
-        run = self.runs["MD"]
-        return selection_method.outcome_with(run, [np.empty(0)] * len(run.cuts)).accuracy
+        """The accuracy, in percent, of always naming the commonest training class."""
+        y, train = self.problem.y, self.runs["MD"].train_rows
+        return 100 * float(np.mean(np.delete(y, train) == np.bincount(y[train]).argmax()))
 
 
-def _naive_bayes(table: pd.DataFrame, train: NDArray[np.intp]) -> float:
-    training, test = table.iloc[train].dropna(), table.drop(table.index[train]).dropna()
-    model = GaussianNB().fit(training.iloc[:, :-1], training.iloc[:, -1])
-    return float(model.score(test.iloc[:, :-1], test.iloc[:, -1]))
+def _naive_bayes(problem: Problem, train: NDArray[np.intp]) -> float:
+    return float(evaluate(GaussianNB(), problem, train)["accuracy"])

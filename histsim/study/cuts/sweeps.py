@@ -1,51 +1,48 @@
 """Experiments around the cuts paper's settings, each a cell of a grid."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import product
 
 import pandas as pd
 
 from histsim.cuts.md import md_cuts
+from histsim.cuts.selection import UNMATCHED
 from histsim.study import rosetta
-from histsim.study.cuts import selection_method
 from histsim.study.cuts.experiment import Experiment
+from histsim.study.cuts.fair import Problem
+from histsim.study.cuts.selection_method import Reading, figures
 from histsim.study.grid import Rows
-from histsim.study.pipeline import Outcome, intervals
+from histsim.study.pipeline import Outcome
 
 
-def fixed_points(
+def k_and_bins(
     table: pd.DataFrame, seed: int, ks: Sequence[float], bin_counts: Sequence[int]
 ) -> Rows:
-    """Cuts Selection on one split, for each K, by equation 1 at each bin count and by our rule.
+    """Cuts Selection on one split, for each K and bin count, keeping or dropping other columns.
 
     Cuts and valleys are learnt from the training half alone.
     """
-    values, y = table.iloc[:, :-1].to_numpy(float), pd.factorize(table.iloc[:, -1], sort=True)[0]
-    train = rosetta.training_rows(len(y), seed)
-    md = md_cuts(values[train], y[train])
-    readings = {f"{bins} bins": ("printed", bins) for bins in bin_counts}
+    problem = Problem.of(table)
+    train = rosetta.training_rows(len(problem.y), seed)
+    numbers = problem.numbers[train]
+    md = md_cuts(numbers, problem.y[train])
     rows = []
-    for k, (name, (rule, bins)) in product(
-        ks, [*readings.items(), ("our rule", ("guarded", None))]
-    ):
-        cuts = selection_method.selected_cuts(values[train], md, rule, k, bins)
-        figures = selection_method.figures(Outcome.of(intervals(values, cuts), y, train))
-        rows.append({"K": k, "histogram": name, "cuts": sum(map(len, cuts)), **figures})
+    for k, bins, unmatched in product(ks, bin_counts, UNMATCHED):
+        cuts = Reading(k=k, bins=bins, unmatched=unmatched).select(numbers, md)
+        setting = {"K": k, "histogram": f"{bins} bins", "unmatched": unmatched}
+        rows.append(setting | figures(Outcome.of(problem.codes(cuts), problem.y, train)))
     return rows
 
 
 def split_seeds(experiment: Experiment, seeds: Sequence[int]) -> Rows:
     """The paper's own procedure for each seed. Its cuts see every row, so only the split moves."""
-    stored = experiment.runs["MD"].table
-    codes = {method: run.codes for method, run in experiment.runs.items()}
-    codes["Cuts Selection"] = intervals(stored.values, experiment.selected_cuts)
-    rows = []
+    y, rows = experiment.problem.y, []
     for seed in seeds:
-        train = rosetta.training_rows(len(stored.y), seed)
+        train = rosetta.training_rows(len(y), seed)
         accuracy = {
-            name: Outcome.of(each, stored.y, train).accuracy for name, each in codes.items()
+            method: 100 * Outcome.of(run.codes, y, train).accuracy
+            for method, run in experiment.runs.items()
         }
-        accuracy["Naive Bayes"] = replace(experiment, seed=seed).naive_bayes()
-        rows += [{"seed": seed, "method": m, "accuracy %": 100 * a} for m, a in accuracy.items()]
+        accuracy["Naive Bayes"] = experiment.naive_bayes(seed)
+        rows += [{"seed": seed, "method": m, "accuracy %": a} for m, a in accuracy.items()]
     return rows

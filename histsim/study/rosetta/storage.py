@@ -1,7 +1,7 @@
 """How ROSETTA stores a table: each number as an integer with a fixed count of decimals."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,9 @@ class StoredTable:
 
     values: NDArray[np.float64]  # whole numbers, or NaN; text is numbered as it first appears
     decimals: list[int]
-    numeric: list[bool]
+    names: list[Any]  # the decision's comes last
+    categories: list[list[Any]]  # of each text column, in the order of their numbers
+    numeric: NDArray[np.bool_]
     y: NDArray[np.intp]
     classes: pd.Index  # numbers in order, text as it first appears
 
@@ -34,8 +36,18 @@ class StoredTable:
             raise ValueError(f"The last column, {decision.name!r}, is continuous, not a decision.")
         y, classes = pd.factorize(decision, sort=pd.api.types.is_numeric_dtype(decision))
         values, decimals = zip(*map(_store, columns), strict=True)
-        numeric = [pd.api.types.is_numeric_dtype(column) for column in columns]
-        return cls(np.column_stack(values), list(decimals), numeric, y, classes)
+        numeric = np.array([pd.api.types.is_numeric_dtype(column) for column in columns])
+        categories: list[list[Any]] = [
+            [] if is_number else column.dropna().unique().tolist()
+            for column, is_number in zip(columns, numeric, strict=True)
+        ]
+        names = table.columns.tolist()
+        return cls(np.column_stack(values), list(decimals), names, categories, numeric, y, classes)
+
+    @property
+    def numbers(self) -> NDArray[np.float64]:
+        """The values that can be cut: text counts as missing."""
+        return np.where(self.numeric, self.values, np.nan)
 
 
 def _store(column: pd.Series) -> tuple[NDArray[np.float64], int]:
