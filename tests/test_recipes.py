@@ -1,0 +1,78 @@
+"""Each command in docs/extending.md, run as it is typed there, on files that are not the papers'."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+
+ROOT = Path(__file__).parents[1]
+PAGE = (ROOT / "docs/extending.md").read_text("utf-8")
+COMMANDS = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.S)).splitlines()
+
+# For words in a command, a file that it must write and words that the file must hold.
+EXPECTED = {
+    "seed 7": {"data/results/cuts-table-3.csv": ["iris", "glass"]},
+    "ks 1,1.2,4": {"data/results/fixed-points.csv": ["\n4.0,"]},
+    "iris,wine.csv": {
+        **{f"data/results/cuts-table-{n}.csv": ["iris", "wine.csv"] for n in (1, 2, 3, 5)},
+        "figures/cuts-your-set-1.svg": ["proline"],
+        "data/results/split-seeds.csv": ["iris", "wine.csv"],
+        "data/results/fair-test-by-set.csv": ["iris", "wine.csv"],
+    },
+    "loans.csv": {"data/results/cuts-table-1.csv": ["loans.csv,1,90,"]},
+    "mine:medians": {
+        "data/results/fair-test.csv": ["KBinsDiscretizer", "medians", "three_neighbours"],
+        "figures/fair-accuracy-against-size.svg": ["KBinsDiscretizer", "medians"],
+    },
+    "m 24": {"data/results/circular-table-1.csv": ["AB,0.400,"]},
+    "papermill": {"out.ipynb": ["Cuts paper, Table 3.", "This is not the reference run"]},
+    "--export": {"tables/cuts-table-5.tex": ["wine.csv"], "figures/cuts-your-set-1.pdf": ["%PDF"]},
+}
+
+
+@pytest.fixture
+def desk(tmp_path):
+    load_wine(as_frame=True).frame.to_csv(tmp_path / "wine.csv", index=False)
+    rng = np.random.default_rng(0)
+    loans = {
+        "repaid": rng.choice(["yes", "no"], 90),
+        "amount": rng.choice([999, *range(10, 30)], 90),
+        "purpose": rng.choice(["car", "house", ""], 90),
+        "branch": rng.integers(1, 9, 90),
+    }
+    pd.DataFrame(loans).to_csv(tmp_path / "loans.csv", index=False)
+    (tmp_path / "mine.py").write_text(re.search(r"`mine.py`:\s+```python\n(.*?)```", PAGE, re.S)[1])
+    (tmp_path / "notebooks").mkdir()
+    shutil.copy(ROOT / "notebooks/02-cuts-tables.ipynb", tmp_path / "notebooks")
+    return tmp_path
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=range(len(COMMANDS)))
+def test_a_recipe_gives_what_it_promises(desk, command):
+    (expected,) = (files for words, files in EXPECTED.items() if words in command)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    run = subprocess.run(
+        shlex.split(command), cwd=desk, env=os.environ | {"PATH": path}, capture_output=True
+    )
+    assert run.returncode == 0, run.stderr.decode()
+    folder = next((page.parent for page in desk.rglob("report.html")), desk)
+    for name, words in expected.items():
+        content = (folder / name).read_text("utf-8", errors="replace")
+        assert [word for word in words if word not in content] == [], name
+    if folder != desk:
+        for path in folder.glob("notebooks/*"):
+            cells = nbformat.read(path, as_version=4).cells
+            shown = str([cell.get("outputs") for cell in cells])
+            assert "not the reference run" in shown
+            assert not re.search(
+                r'class="(match|open|consistent)"|Of the 60 cells|claim holds', shown
+            )
