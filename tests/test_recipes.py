@@ -33,7 +33,7 @@ EXPECTED = {
         "data/results/fair-test.csv": ["KBinsDiscretizer", "medians", "three_neighbours"],
         "figures/fair-accuracy-against-size.svg": ["KBinsDiscretizer", "medians"],
     },
-    "m 24": {"data/results/circular-table-1.csv": ["AB,0.400,"]},
+    "m 24": {"data/results/circular-table-1.csv": ["AB,0.4000,"]},
     "papermill": {"out.ipynb": ["Cuts paper, Table 3.", "This is not the reference run"]},
     "--export": {"tables/cuts-table-5.tex": ["wine.csv"], "figures/cuts-your-set-1.pdf": ["%PDF"]},
 }
