@@ -181,6 +181,8 @@ def test_any_timestamp_gives_its_clock_time(moment, layout):
         (["1:00"], ["2:00"], "--cycle year", "should hold dates"),
         (["1:00"], ["2:00"], "--time-format %d/%m", "does not fit '1:00'"),
         ([130], [175], "--time-format %H%M", "175 (first in row 3)"),
+        ([None], [None], "--time-format %H%M", "has no values"),
+        ([1], [2], "--period 0 --axial", "positive"),
         ([1], [2], "--period 7 --unit hours", "--cycle"),
         (["23:30"], ["1:00"], "--period 12", "--period 24"),
         (["N", "NO"], ["S"], "", "'NO'"),
@@ -258,7 +260,7 @@ def test_columns_as_groups(tmp_path):
     ]
     assert "Used 5 of 6 cells" in result.stderr
     assert "--by" in invoke(file, "--value", "low", "--period", 360).stderr
-    assert "--within" in invoke(file, "--value", "low,high", "--by", "top").stderr
+    assert "--time-format joins" in invoke(file, "--value", "low,high", "--by", "top").stderr
 
 
 def test_a_time_in_two_columns(run):
@@ -294,6 +296,17 @@ def test_one_timestamp_gives_the_value_the_strata_and_the_blocks(run):
     found = pairs(run("--within x:month --block x:date", a, b))
     assert found[["x:month", "distance", "blocks"]].to_numpy().tolist() == [[1, 2, 31], [2, 2, 28]]
     assert pairs(run("--block x:weekday", a, b)).blocks.item() == 59  # not all Mondays as one
+
+
+def test_a_pattern_for_the_labels_leaves_the_directions_alone(run):
+    found = run("--period 360 --within t:hour --time-format %H%M", [120], [170], t=[550, 500])
+    assert pairs(found)[["t:hour", "distance"]].to_numpy().tolist() == [[5, 50]]
+
+
+def test_the_case_of_a_compass_point_does_not_matter(run):
+    result = run("", ["NE", "ne"], ["E"])
+    assert pairs(result).distance.item() == 45
+    assert "kept apart" not in result.stderr
 
 
 def test_labels_are_kept_apart_and_kept(run):

@@ -30,6 +30,10 @@ class Circle:
     axial: bool  # if so, the period is half a turn
 
     @property
+    def full_turn(self) -> float:
+        return self.period * (1 + self.axial)
+
+    @property
     def marks(self) -> list[str] | None:
         """Names for evenly spaced places on a dial, if the circle is a week or a year."""
         return _MARKS.get(self.kind)
@@ -75,12 +79,16 @@ class Circle:
         return " ".join(filter(None, [f"{size:g}", unit, self.ways[int(shift < 0)]]))
 
 
+def is_half_turn(period: float) -> bool:
+    return bool(np.isclose(period, [180, math.pi], rtol=1e-3).any())
+
+
 def circle_for(readings: Readings, unit: str | None, cycle: str | None, axial: bool) -> Circle:
     """The circle to report on. The readings' period is one full turn of it, or two if axial."""
     kind, period = readings.kind, readings.period
     if unit not in (None, *UNITS):
         raise ValueError(f"--unit must be one of {', '.join(UNITS)}.")
-    if unit and not axial and np.isclose(period, [180, math.pi], rtol=1e-3).any():
+    if unit and not axial and is_half_turn(period):
         raise ValueError(
             f"--period {period:g} may be half a turn, which --unit would double. If opposite "
             "directions are the same, pass --axial; if it is a full turn, leave out --unit."

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.patches import Patch
 
-from histsim.analyses.pairs import Groups
+from histsim.analyses.pairs import Group, Groups
 from histsim.comparison import Circular, assignment, default_bins, histogram
 from histsim.plots.circular import moved_mass, roses, similarity_matrix
 from histsim.plots.style import COLOURS, short, styled
@@ -29,23 +29,17 @@ def check_drawable(panels: int, bins: int | None) -> None:
 
 def histograms(groups: Groups, bins: int | None = None) -> dict[str, pd.DataFrame]:
     """For each stratum, a row of counts for each group. An axis counts at both of its ends."""
-    period, ends = groups.circle.period, range(1 + groups.circle.axial)
-    scale = Circular(period * len(ends))
+    scale = Circular(groups.circle.full_turn)
+    ends = np.arange(0, scale.period, groups.circle.period)
     if bins is None:
         pooled = [group.values for named in groups.strata.values() for group in named.values()]
-        bins = default_bins(
-            np.add.outer(period * np.array(ends), np.concatenate(pooled)).ravel(), scale
-        )
+        bins = default_bins(np.add.outer(ends, np.concatenate(pooled)).ravel(), scale)
+
+    def counts(group: Group) -> Any:
+        return sum(histogram(group.values + e, scale, bins, weights=group.weights) for e in ends)
+
     return {
-        stratum: pd.DataFrame(
-            {
-                name: sum(
-                    histogram(g.values + end * period, scale, bins, weights=g.weights)
-                    for end in ends
-                )
-                for name, g in named.items()
-            }
-        ).T
+        stratum: pd.DataFrame({name: counts(group) for name, group in named.items()}).T
         for stratum, named in groups.strata.items()
     }
 
@@ -82,8 +76,7 @@ def overview(groups: Groups, pairs: pd.DataFrame, bins: int | None = None) -> Fi
 
 def dial_of(groups: Groups) -> dict[str, Any]:
     """The options with which the plots label this circle."""
-    circle = groups.circle
-    return {"period": circle.period * (1 + circle.axial), "marks": circle.marks}
+    return {"period": groups.circle.full_turn, "marks": groups.circle.marks}
 
 
 def moves_between(counts: pd.DataFrame, period: float, **options: Any) -> Figure:

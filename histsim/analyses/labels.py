@@ -1,7 +1,7 @@
 """Number the rows of a table by their labels, in the order in which people list them."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,16 +13,12 @@ from histsim.time_columns import seconds, time_form
 MAX_LABELS = 50_000
 
 
-class Labels(NamedTuple):
-    codes: np.ndarray  # for each row, a position in the names, or -1 where missing
-    names: list[str]
+def read_labels(columns: pd.DataFrame, limit: float = MAX_LABELS) -> pd.Categorical:
+    """Each row's combination of labels, as one label.
 
-
-def read_labels(columns: pd.DataFrame, limit: float = MAX_LABELS) -> Labels:
-    """A number and a name for each combination of labels that occurs.
-
-    >>> read_labels(pd.DataFrame({"site": ["s10", "s2", "s2"], "month": ["Jan", "Apr", "Jan"]}))
-    Labels(codes=array([2, 1, 0]), names=['s2 / Jan', 's2 / Apr', 's10 / Jan'])
+    >>> table = pd.DataFrame({"site": ["s10", "s2", "s2"], "month": ["Jan", "Apr", "Jan"]})
+    >>> list(read_labels(table).categories)
+    ['s2 / Jan', 's2 / Apr', 's10 / Jan']
     """
     numbers, names = np.zeros(len(columns), dtype=np.int64), [""]
     for position, (_, column) in enumerate(columns.items()):
@@ -42,7 +38,8 @@ def read_labels(columns: pd.DataFrame, limit: float = MAX_LABELS) -> Labels:
         joint = " / " if position else ""
         names = [names[k // len(ordered)] + joint + ordered[k % len(ordered)] for k in pairs]
     # Distinct combinations such as ("a / b", "c") and ("a", "b / c") must stay distinct.
-    return Labels(numbers, column_names(names) if len(set(names)) < len(names) else names)
+    names = column_names(names) if len(set(names)) < len(names) else names
+    return pd.Categorical.from_codes(numbers, pd.Index(names, dtype=object))
 
 
 def _in_order(labels: list[str]) -> list[str]:

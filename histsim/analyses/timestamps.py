@@ -121,7 +121,11 @@ def _parsed(cells: list[str | float], pattern: str) -> pd.DatetimeIndex:
     if layout := _NUMERIC_PATTERNS.get(pattern.replace(",", ".")):
         numbers = pd.to_numeric(texts.str.replace(",", "."), errors="coerce")
         exact = numbers.where(numbers.round(int(layout[-2])) == numbers)
-        texts = exact.map(f"{{:{layout}}}".format).str.replace(r"^24(?=\.?0+$)", "00", regex=True)
+        texts = (
+            exact.map(f"{{:{layout}}}".format)
+            .astype(object)
+            .str.replace(r"^24(?=\.?0+$)", "00", regex=True)
+        )
         pattern = pattern.replace(",", ".")
     if "%p" in pattern:  # beside %H, it would be ignored
         pattern = pattern.replace("%H", "%I")

@@ -13,7 +13,8 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from scipy import signal, special
 
-from histsim.analyses.groups import Grouping
+from histsim.analyses.grouping import Grouping
+from histsim.analyses.groups import split
 from histsim.comparison import Circular, distance, holm, permutation_test
 
 COMPASS = Circular(360)
@@ -106,7 +107,7 @@ def compared(trials: list[list[Rows]], seed: int, **test: Any) -> pd.DataFrame:
         "direction", ["group"], ["trial"], block, weight=weight, period=360, wrap=True
     )
     test = test or {"independent": not block}
-    return grouping.split(table).compare(resamples=RESAMPLES, seed=seed, **test)
+    return split(table, grouping).compare(resamples=RESAMPLES, seed=seed, **test)
 
 
 def rates(designs: Mapping[str, Design], trials: int, seed: int, **test: Any) -> pd.DataFrame:
