@@ -1,4 +1,4 @@
-"""Each command in docs/extending.md, run as it is typed there, on files that are not the papers'."""
+"""Each command in docs/extending.md, run as it is typed there, on files of our own."""
 
 import os
 import re

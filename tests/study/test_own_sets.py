@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KBinsDiscretizer, StandardScaler
 
 import histsim as hs
-from histsim.study.cuts import fair, flaws, results, sets, sweeps
+from histsim.study.cuts import decision_tables, fair, flaws, results, sweeps
 from histsim.study.cuts.experiment import Experiment
 
 IRIS = hs.datasets.load("iris")
@@ -36,16 +36,19 @@ def loans(tmp_path):
 
 
 def test_a_file_stands_beside_the_papers_sets_with_its_decision_last(loans):
-    tables, notes = sets.load(["iris", loans], target="repaid")
+    tables, notes = decision_tables.load(["iris", loans], target="repaid")
     assert list(tables) == ["iris", "loans.csv"]
     assert list(tables["loans.csv"]) == ["amount", "opened", "colour", "repaid"]
     assert np.ptp(tables["loans.csv"].opened) == 420
     assert any("use='loan id'" in note for note in notes)
-    assert list(sets.load([loans], reading=["ignore=amount"])[0]["loans.csv"])[-1] == "colour"
+    assert (
+        list(decision_tables.load([loans], reading=["ignore=amount"])[0]["loans.csv"])[-1]
+        == "colour"
+    )
 
 
 def test_a_file_with_text_and_gaps_goes_through_every_experiment(loans):
-    table = sets.load([loans], "repaid")[0]["loans.csv"]
+    table = decision_tables.load([loans], "repaid")[0]["loans.csv"]
     experiment = Experiment("loans.csv", table)
     found = results.findings(experiment)
     assert results.table(found, "Table 1").iloc[0, :2].tolist() == [2, 120]
@@ -67,7 +70,7 @@ def test_a_file_with_text_and_gaps_goes_through_every_experiment(loans):
 )
 def test_a_bad_file_is_named(loans, options, message):
     with pytest.raises(ValueError, match=f"loans.csv: .*{message}"):
-        sets.load([loans], **options)
+        decision_tables.load([loans], **options)
 
 
 def medians(values, classes):

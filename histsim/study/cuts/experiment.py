@@ -13,9 +13,9 @@ from histsim.cuts.entropy import entropy_cuts
 from histsim.cuts.md import md_cuts
 from histsim.cuts.segmentation import histogram_type
 from histsim.study import rosetta
+from histsim.study.cuts.decision_tables import without_leaks
 from histsim.study.cuts.fair import Problem, evaluate
 from histsim.study.cuts.selection_method import Reading
-from histsim.study.cuts.sets import without_leaks
 from histsim.study.datasets import CATALOGUE
 from histsim.study.pipeline import Cuts, Outcome
 
