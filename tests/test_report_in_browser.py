@@ -63,6 +63,11 @@ def test_the_index_opens_the_page_and_nothing_runs_off_it(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
+def test_both_papers_verdicts_are_on_the_first_screen(page):
+    answers = page.locator("main section").first.get_by_text("Does it hold?").all()
+    assert len(answers) == 2 and all(map(on_screen, answers))
+
+
 def test_from_anywhere_a_chapter_a_table_or_a_figure_is_two_clicks_away(page):
     for listing in ("contents", "tables", "figures"):
         page.evaluate("scrollTo(0, document.body.scrollHeight / 2)")
