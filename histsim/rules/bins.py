@@ -9,8 +9,10 @@ from histsim.rules.conditions import Categories, Condition, Interval, wrapped
 
 ORDINAL, CIRCULAR, NOMINAL = range(3)  # the kinds of column, as the kernels know them
 
+_MIN_BINS = 64
 _MAX_BINS = 254  # with "other" and "missing", a bin's number fits in a byte
 _SAMPLED_ROWS = 50_000
+_CLEAN_RUN = 8  # values of one class on each side of a gap, which chance seldom lines up
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,15 @@ class NumberBins:
 
     @classmethod
     def learn(
-        cls, column: str, values: np.ndarray, row_weights: np.ndarray, period: float | None
+        cls,
+        column: str,
+        values: np.ndarray,
+        y: np.ndarray,
+        row_weights: np.ndarray,
+        period: float | None,
     ) -> "NumberBins":
         """A cut in every gap or, if there are too many, at quantiles of the weighted rows."""
-        n_bins = int(np.clip(2 * len(values) ** 0.5, 64, _MAX_BINS))
+        n_bins = int(np.clip(2 * len(values) ** 0.5, _MIN_BINS, _MAX_BINS))
         known = np.flatnonzero(~np.isnan(values))
         if len(known) > _SAMPLED_ROWS:
             chance = row_weights[known] * (_SAMPLED_ROWS / row_weights[known].sum())
@@ -37,9 +44,11 @@ class NumberBins:
         distinct, place = np.unique(wrapped(values[known], period), return_inverse=True)
         gaps = np.arange(len(distinct) - 1)
         if len(distinct) > n_bins:
-            # A share for each distinct value keeps heavy ties from using up the bins.
+            # A quarter of the mass goes evenly to the distinct values, lest ties use up the bins.
             mass = 3 * np.bincount(place, weights) / weights.sum() + 1 / len(distinct)
             found = np.searchsorted(np.cumsum(mass) / 4, np.arange(1, n_bins) / n_bins)
+            clean = _clean_gaps(place, y[known])
+            found[np.searchsorted(found[:-1], clean)] = clean  # each replaces the next quantile
             gaps = np.unique(found.clip(max=gaps[-1]))
         whole = bool(np.all(distinct == np.floor(distinct)))
         sides = zip(distinct[gaps].tolist(), distinct[gaps + 1].tolist(), strict=True)
@@ -66,8 +75,11 @@ class NumberBins:
             return Interval(self.column, 0.0, 0.0, missing)
         ends = (-np.inf, np.inf) if self.period is None else (0.0, self.period)
         edges = [ends[0], *self.cuts.tolist(), ends[1]]
-        first, last = (np.argmax(inside & ~np.roll(inside, side)) for side in (1, -1))
-        return Interval(self.column, edges[first], edges[last + 1], missing, self.period)
+        # An arc that crosses zero begins where the refused bins end, and ends where they begin.
+        crosses = inside[0] and inside[-1]
+        run = np.flatnonzero(inside != crosses)
+        low, high = sorted([edges[run[0]], edges[run[-1] + 1]], reverse=bool(crosses))
+        return Interval(self.column, low, high, missing, self.period)
 
 
 @dataclass(frozen=True)
@@ -99,6 +111,14 @@ class CategoryBins:
         negated = accepts[self.size + 1] and len(self.categories) > 2
         listed = tuple(self.categories[code] for code in self.common[inside != negated])
         return Categories(self.column, listed, bool(negated), bool(accepts[self.size]))
+
+
+def _clean_gaps(place: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The gaps between distinct values where a run of one class meets a run of another."""
+    place, y = np.divmod(np.unique(place * (y.max() + 1) + y), y.max() + 1)
+    ends = np.flatnonzero(np.diff(y))
+    long = np.diff(ends, prepend=-1, append=len(y) - 1) >= _CLEAN_RUN
+    return place[ends[long[:-1] & long[1:]]]
 
 
 def _round_cut(below: float, above: float, whole: bool) -> float:

@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn.datasets import load_wine
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
+from sklearn.tree import DecisionTreeClassifier
 
 import histsim as hs
 from histsim.study.trees import pruned_tree, tree_conditions
@@ -61,7 +63,107 @@ def test_noise_alone_gives_no_rule():
     assert hs.RuleClassifier().fit(rng.random((1000, 5)), rng.random(1000) < 0.3).rules_ == []
 
 
-def test_an_arc_crosses_zero_and_saves_conditions():
+@given(st.integers(0, 10_000), st.sampled_from(["any flag", "three terms", "exclusive or"]))
+def test_on_a_logical_table_it_is_never_far_behind_a_tree(seed, logic):
+    rng = np.random.default_rng(seed)
+    n_flags = rng.integers(3, 9)
+    X = rng.random((rng.choice([1000, 4000]), n_flags)) < rng.choice([0.02, 0.1, 0.5], n_flags)
+    terms = [rng.choice(n_flags, rng.integers(1, 4), replace=False) for _ in range(3)]
+    y = {
+        "any flag": X[:, : rng.integers(2, n_flags + 1)].any(axis=1),
+        "three terms": np.any([(X[:, t] == rng.integers(2, size=len(t))).all(1) for t in terms], 0),
+        "exclusive or": X[:, 0] ^ X[:, 1],
+    }[logic]
+    X, X_test, y, y_test = train_test_split(X, y, test_size=0.5, random_state=0)
+    ours, tree = hs.RuleClassifier().fit(X, y), DecisionTreeClassifier(random_state=0).fit(X, y)
+    assert ours.score(X_test, y_test) > tree.score(X_test, y_test) - 0.03
+
+
+def test_any_of_three_flags_gives_three_rules():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.random((3000, 3)) < [0.45, 0.035, 0.015], columns=list("abc"))
+    model = hs.RuleClassifier().fit(X.map({True: "up", False: "down"}.get), X.any(axis=1))
+    assert [rule.premise for rule in model.rules_] == ["a is up", "b is up", "c is up"]
+
+
+def test_mushrooms_are_told_apart_by_a_few_rules(shared):
+    table = pd.read_csv(shared / "data/field/mushroom.csv.gz")
+    y = table.pop("Poisonous/Edible")
+    model = hs.RuleClassifier().fit(table, y)
+    assert model.score(table, y) > 0.998
+    assert model.n_conditions_ <= 15
+
+
+@pytest.mark.parametrize("n_names", [40, 170])
+@pytest.mark.parametrize("seed", range(5))
+def test_names_that_tell_nothing_are_not_listed(seed, n_names):
+    rng = np.random.default_rng(seed)
+    names = pd.Categorical([f"name {i}" for i in rng.integers(n_names, size=400)])
+    X = pd.DataFrame({"name": names, "age": rng.integers(18, 80, 400)})
+    y = rng.random(400) < np.where(X["age"] < 45, 0.7, 0.3)
+    model = hs.RuleClassifier(ignore_identifiers=False).fit(X, y)
+    assert {test.column for rule in model.rules_ for test in rule.conditions} == {"age"}
+
+
+@pytest.mark.parametrize("n", [12, 30, 50, 63, 600, 5000])
+def test_a_clean_boundary_is_one_exact_cut(n):
+    X = np.random.default_rng(n).normal(size=(n, 1))
+    y = X[:, 0] > 0.2
+    model = hs.RuleClassifier().fit(X, y)
+    assert (model.n_conditions_, model.score(X, y)) == (1, 1)
+
+
+def rare_event(seed, n):
+    """About one row in twenty, with its true probability."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, 8))
+    chance = 1 / (1 + np.exp(3.6 - X[:, :3] @ [1.0, 0.6, 0.4]))
+    return X, rng.random(n) < chance, chance
+
+
+def test_a_rare_class_is_ranked_with_calibrated_probabilities():
+    (X, y, _), (X_new, y_new, chance) = rare_event(0, 3000), rare_event(1, 20_000)
+    promised = hs.RuleClassifier().fit(X, y).predict_proba(X_new)[:, 1]
+    assert roc_auc_score(y_new, promised) > roc_auc_score(y_new, chance) - 0.04
+    top = promised >= np.quantile(promised, 0.9)
+    assert promised[top].mean() == pytest.approx(chance[top].mean(), abs=0.05)
+
+
+def test_class_weights_multiply_the_odds():
+    X, y, _ = rare_event(0, 1000)
+    plain, tripled, balanced = (
+        hs.RuleClassifier(class_weight=weights).fit(X, y).predict_proba(X)
+        for weights in (None, {True: 3}, "balanced")
+    )
+    for weighed, factor in (tripled, 3), (balanced, (~y).sum() / y.sum()):
+        odds = weighed[:, 1] / weighed[:, 0]
+        assert np.allclose(odds, factor * plain[:, 1] / plain[:, 0], rtol=0.02)
+
+
+def test_whole_weights_count_as_repeated_rows():
+    counts = np.random.default_rng(0).integers(4, size=len(WINE))
+    rows = np.repeat(np.arange(len(WINE)), counts)
+    weighed = hs.RuleClassifier().fit(WINE, GROWER, sample_weight=counts)
+    repeated = hs.RuleClassifier().fit(WINE.iloc[rows], GROWER.iloc[rows])
+    assert np.array_equal(weighed.predict_proba(WINE), repeated.predict_proba(WINE))
+    two_growers = hs.RuleClassifier().fit(WINE, GROWER, sample_weight=GROWER != 1)
+    assert two_growers.classes_.tolist() == [0, 2]
+
+
+@pytest.mark.parametrize("scale", [2.0**-20, 2.0**20])
+def test_the_scale_of_other_weights_plays_no_part(scale):
+    weights = np.random.default_rng(0).uniform(0.5, 2, len(WINE))
+    one, other = (hs.RuleClassifier().fit(WINE, GROWER, w) for w in (weights, weights * scale))
+    assert one.rules_ == other.rules_ != []
+
+
+@pytest.mark.parametrize("bad", [[1, 2], -np.ones(178), np.zeros(178), np.full(178, np.nan)])
+def test_bad_sample_weights_are_named(bad):
+    with pytest.raises(ValueError, match="sample_weight"):
+        hs.RuleClassifier().fit(WINE, GROWER, sample_weight=bad)
+
+
+def test_an_arc_crosses_zero_and_saves_a_rule():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"hour": rng.integers(24, size=2000), "lit": rng.integers(2, size=2000)})
     y = ~X["hour"].between(4, 21) & (X["lit"] == 0)
@@ -69,7 +171,7 @@ def test_an_arc_crosses_zero_and_saves_conditions():
     assert [rule.premise for rule in model.rules_] == ["hour in [22, 4) and lit is 0"]
     late = pd.DataFrame({"hour": [-1, 24, 27.9, 28], "lit": 0})
     assert model.predict(late).tolist() == [True, True, True, False]
-    assert hs.RuleClassifier().fit(X, y).n_conditions_ > 2
+    assert len(hs.RuleClassifier().fit(X, y).rules_) > 1
 
 
 def test_a_set_of_categories_is_one_condition_of_readable_length():
@@ -92,7 +194,15 @@ def test_parsimony_sets_the_size():
 
 @pytest.mark.parametrize(
     "bad",
-    [{"max_conditions": -1}, {"max_conditions": 2.5}, {"max_rule_length": 0}, {"parsimony": -1}],
+    [
+        {"max_conditions": -1},
+        {"max_conditions": 2.5},
+        {"max_rule_length": 0},
+        {"parsimony": -1},
+        {"class_weight": "even"},
+        {"class_weight": {0: 0}},
+        {"class_weight": {"0": 2}},
+    ],
 )
 def test_bad_parameters_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):

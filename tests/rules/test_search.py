@@ -1,6 +1,7 @@
 """The rule search and the weights, against brute force and a general optimiser."""
 
 from itertools import product
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -9,28 +10,22 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from histsim.rules.voting import votes
-from histsim.rules.voting.model_size import _working_rows
-from histsim.rules.voting.rule_search import (
-    CIRCULAR,
-    NOMINAL,
-    ORDINAL,
-    Binned,
-    Box,
-    covered,
-    improve,
-)
+from histsim.rules.bins import CIRCULAR, NOMINAL, ORDINAL
+from histsim.rules.voting import model_size, votes
+from histsim.rules.voting.rule_search import Binned, Prices, Search
 
 seeds = st.integers(0, 10_000)
 
 
 def gain(inside, slope, curvature, ridge=1.0):
     g, h, total_g, total_h = inside @ slope, inside @ curvature, slope.sum(), curvature.sum()
-    if g * total_h <= total_g * h:
-        return 0.0
-    slack = 0.1 * ridge + 1e-3
-    outside = (total_g - g) ** 2 / (total_h - h + slack)
-    return (g**2 / (h + ridge) + outside - total_g**2 / (total_h + slack)) / 2
+    # Newton's step for the vote and the baseline together, against one for the baseline alone.
+    step = np.linalg.solve([[h + ridge, h], [h, total_h]], [g, total_g])
+    return (step @ [g, total_g] - total_g**2 / total_h) / 2 if step[0] > 0 else 0.0
+
+
+def improve(table, slope, curvature, price=0.0, join=0.0, max_length=1):
+    return Search(table).improve({}, slope, curvature, Prices(price, join, 1.0), max_length)
 
 
 def problem(seed, kinds, size=6):
@@ -53,7 +48,7 @@ def test_the_best_arc_is_found(seed):
         )
         for start, length, missing in product(range(6), range(7), [False, True])
     )
-    profit = improve(Box.empty(1), table, slope, curvature, 1.0, 0.0, 1)
+    _, profit = improve(table, slope, curvature)
     assert profit == pytest.approx(best - 1.5, abs=1e-3)
 
 
@@ -65,20 +60,28 @@ def test_no_half_line_beats_the_interval_found(seed):
         gain(np.where(code == 6, missing, (code < cut) == below), slope, curvature)
         for cut, below, missing in product(range(7), [False, True], [False, True])
     )
-    assert improve(Box.empty(1), table, slope, curvature, 1.0, 0.0, 1) >= best - 1e-3
+    assert improve(table, slope, curvature)[1] >= best - 1e-3
 
 
 @given(seeds, st.integers(1, 3))
 def test_the_reported_profit_is_that_of_the_covered_rows(seed, max_length):
     table, slope, curvature = problem(seed, [ORDINAL, NOMINAL, CIRCULAR, ORDINAL])
-    box = Box.empty(3)
-    profit = improve(box, table, slope, curvature, 1.0, 0.5, max_length)
-    used = np.flatnonzero(box.columns >= 0)
-    inside = np.all([box.accepts[s][table.codes[:, box.columns[s]]] for s in used], axis=0)
-    assert 1 <= len(set(box.columns[used])) == len(used) <= max_length
-    assert np.array_equal(covered(table.codes, box), inside)
-    paid = 0.5 * len(used) + box.surcharges[used].sum()
+    box, profit = improve(table, slope, curvature, 0.5, 0.25, max_length)
+    inside = np.all([bins.accepts[table.codes[:, j]] for j, bins in box.items()], axis=0)
+    assert 1 <= len(box) <= max_length
+    assert np.array_equal(table.covered(box), inside)
+    paid = 0.5 * len(box) + 0.25 * (len(box) - 1) + sum(bins.surcharge for bins in box.values())
     assert profit == pytest.approx(gain(inside, slope, curvature) - paid, abs=1e-3)
+
+
+def trainer_of(model, table, y, price):
+    ones, trends = np.ones(len(y), np.float32), np.zeros((len(model.baseline), len(table.sizes)))
+    return votes.Trainer(model, table, y, ones, trends, Prices(price, 0.5, 1.6))
+
+
+def weight_penalty(weights):
+    scale = votes._STRONG_VOTE**2
+    return 1.6 / 2 * scale * np.log1p(np.square(weights).sum(axis=-1) / scale).sum()
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
@@ -86,7 +89,7 @@ def test_the_weights_converge_to_the_penalised_likelihood_optimum(n_classes):
     table, slope, _ = problem(0, [ORDINAL, NOMINAL, CIRCULAR])
     y = (slope.argsort().argsort() * n_classes // len(slope)).astype(np.int32)
     model = votes.Model(np.zeros(n_classes), [])
-    trainer = votes.Trainer(model, table, y, np.ones(len(y), np.float32), price=2.0)
+    trainer = trainer_of(model, table, y, price=2.0)
     trainer.run(max_conditions=8, max_length=2)
     assert len(model.votes) >= 2
     for _ in range(200):
@@ -96,7 +99,7 @@ def test_the_weights_converge_to_the_penalised_likelihood_optimum(n_classes):
     def loss(flat):
         weights = flat.reshape(-1, n_classes)
         likelihood = log_softmax(features @ weights, axis=1)[np.arange(len(y)), y].sum()
-        return votes._RIDGE / 2 * np.square(weights[1:]).sum() - likelihood
+        return weight_penalty(weights[1:]) - likelihood
 
     best = minimize(loss, np.zeros(features.shape[1] * n_classes)).x.reshape(-1, n_classes)
     expected = softmax(features @ best, axis=1).T
@@ -104,9 +107,59 @@ def test_the_weights_converge_to_the_penalised_likelihood_optimum(n_classes):
     assert np.allclose(trainer.chances, expected, atol=1e-3)
 
 
+def any_flag(seed, n=2000):
+    """Refuse if any flag is up: one flag is common, and the others are rare."""
+    rng = np.random.default_rng(seed)
+    rates = [0.45, *rng.choice([0.01, 0.03, 0.1], rng.integers(2, 6))]
+    codes = (rng.random((n, len(rates))) < rates).astype(np.uint8)
+    table = Binned(codes, np.full(len(rates), 2), np.full(len(rates), NOMINAL))
+    return table, codes.any(axis=1).astype(np.int32)
+
+
+@given(seeds, st.sampled_from([2.0, 30.0, 100.0]))
+def test_no_revision_makes_the_model_worse(seed, price):
+    table, y = any_flag(seed)
+    model = votes.Model(np.log(np.bincount(y)), [])
+    trainer_of(model, table, y, price=1.0).run(max_conditions=20, max_length=4)
+    trainer = trainer_of(model, table, y, price)
+    trainer.spare, trainer.max_length = 20, 4
+
+    def cost():
+        chances = model.chances([table.covered(vote.box) for vote in model.votes], len(y))
+        paid = sum(trainer.prices.of(v.box) + weight_penalty(v.weights) for v in model.votes)
+        return paid - np.log(chances[y, np.arange(len(y))], dtype=float).sum()
+
+    for position in reversed(range(len(model.votes))):
+        before = cost()
+        trainer._revise(position)
+        assert cost() <= before + 0.01
+
+
+@given(seeds, st.sampled_from([0, 0.1]), st.sampled_from([0.3, 1, 3]))
+def test_the_chosen_model_is_never_worse_than_one_on_its_way(seed, noise, parsimony):
+    table, y = any_flag(seed)
+    y ^= np.random.default_rng(seed).random(len(y)) < noise
+    arguments, way = (table, y, np.ones(len(y)), 250, 4), []
+    steps = (way.append(step[0]) or step for step in model_size.path(*arguments))
+    with mock.patch.object(model_size, "path", return_value=steps):
+        learnt = model_size.learn(*arguments, parsimony)
+
+    def brier(model):
+        chances = model.chances([table.covered(vote.box) for vote in model.votes], len(y))
+        return np.square(chances - np.eye(2)[:, y]).sum()
+
+    chosen, *others = (
+        model_size.criterion(model, brier(model) / brier(way[0]), len(y), parsimony)
+        for model in [learnt, *way]
+    )
+    assert chosen <= min(others) + 1e-5
+    assert chosen < others[0] - 0.1
+
+
 def test_a_sample_keeps_the_doubtful_rows_and_stands_for_all():
     errors = np.where(np.arange(100_000) < 100, 1.0, 1e-6)
-    rows, weights = _working_rows(errors, 5000, np.random.default_rng(0))
+    counts = np.tile([1.0, 3.0], 50_000)
+    rows, weights = model_size._sample(errors, counts, 5000, np.random.default_rng(0))
     assert rows[:100].tolist() == list(range(100))
     assert len(rows) < 5300
-    assert weights.sum() == pytest.approx(100_000, rel=0.05)
+    assert weights.sum() == pytest.approx(200_000, rel=0.05)

@@ -21,6 +21,8 @@ class RuleClassifier(RuleLearner, Estimator):
         rules, and 0 the largest model that the search reaches.
     circular : maps columns (names or positions) to periods, such as ``{"hour": 24}``. Their
         conditions are arcs, which may cross zero.
+    class_weight : ``"balanced"``, or a dict of factors by class. It multiplies each class's odds,
+        through the baseline alone, so that a rare or costly class is predicted more readily.
     ignore_identifiers : leave out, with a warning, the columns that only name or count the rows.
 
     Attributes
@@ -41,5 +43,5 @@ class RuleClassifier(RuleLearner, Estimator):
     References
     ----------
     The model is a rule ensemble, as in Friedman and Popescu (2008), "Predictive learning via
-    rule ensembles". The search is described in ``histsim.rules.voting.model_size``.
+    rule ensembles". The search is described in docs/rule-learner.md.
     """

@@ -1,134 +1,197 @@
 """How many rules: a path of ever larger models, and the choice of one.
 
-A condition has a price, in log-likelihood, which starts high and falls step by step. At each step
-the rules that pay are added, and the old ones are revised or dropped.
+A condition has a price, in log-likelihood, which starts high and halves at each step. At each step
+the rules that pay are added, and the old ones are revised or dropped. docs/rule-learner.md explains
+the method, and names the tables on which its constants were chosen.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from histsim.rules.voting.rule_search import ORDINAL, Binned, covered
+from histsim.rules.bins import ORDINAL
+from histsim.rules.voting.rule_search import Binned, Prices
 from histsim.rules.voting.votes import Model, Trainer, Vote
 
-# Chosen on real tables, and the same for all of them; docs/rules.md has the method.
-_SIZE_PENALTY = 4.0
-_PATIENCE = 2  # steps in a row whose model is both larger and worse than the best so far
-_LOWEST_PRICE = 0.5
-_BEYOND_CHANCE = 5.0  # a price that a condition seldom earns on noise
-_SAMPLING_NOISE = 2.0  # the lowest price, per unseen row that a sampled one stands for
-_SHORT_ROWS = 1000  # tables up to this length are blurred
+# The choice of size
+_ERROR_FLOOR = 0.5  # without it, removing the last traces of error would be worth any size
+_SIZE_POWER = 0.75  # under 1, so that the first conditions need the most evidence
 _FEW_ROWS = 50  # a table with fewer is treated no more warily than this, or it would get no rule
-_BLUR = 0.8  # times 1 / sqrt(rows), as a share of a column's bins
-_BLURRED_WEIGHT = 0.6
+_ROWS_PER_SURE_CONDITION = 40  # a model this short that makes no mistake ends the path
+_USUAL_BREADTH = 2.3  # log(1 + columns), for nine columns
+_OVERSHOOT = 1.5  # the path ends at a model that is this much larger than the best, and worse
+
+# The prices
+_LOWEST_PRICE = 0.25
+_ROWS_PER_TOP_PRICE = 16  # a strong first rule gains more than one unit per this many rows
+_NEARLY_FULL = 0.95  # of max_conditions
+_STEEP_FALL, _SLIGHT_ERROR = 0.5, 0.005  # to this share of the error, less this much
+_JOIN = 2.1
+_LEAST_RIDGE, _RIDGE_PER_ERROR_LEFT, _RIDGE_PER_ERROR = 0.5, 0.5, 12.0
+
+# The rows of a step
+_SHORT_ROWS = 1000  # a table up to this length is filled up to twice this with blurred copies
+_MOST_COPIES = 20
+_BLURRED_WEIGHT = 0.6  # of all copies together; the rows themselves keep the rest
+_SAMPLE_CELLS = 500_000  # a long table's sample is about this much work, within these lengths
+_SAMPLE_ROWS = 4000, 20_000
+_SAMPLE_PER_ROOT = 20  # but at least this many times the square root of the table's length
+_SAMPLING_NOISE = 2.0  # the lowest price, per unseen row that a sampled one stands for
 
 
 def learn(
-    table: Binned, y: np.ndarray, max_conditions: int, max_length: int, parsimony: float
+    table: Binned,
+    y: np.ndarray,
+    counts: np.ndarray,
+    max_conditions: int,
+    max_length: int,
+    parsimony: float,
 ) -> Model:
-    """The model on the path with the least ``log(Brier + 0.1) + 4 (conditions / freedom)^0.75``.
+    """The model on the path with the least ``criterion``. Row i counts ``counts[i]`` times."""
+    n_rows, tried = counts.sum(), list[tuple[Model, float]]()
 
-    ``freedom`` is rows x (classes - 1), and ``parsimony`` multiplies the second term.
-    """
-    freedom = max(len(y), _FEW_ROWS) * max(y.max(), 1)
-    order = _content_order(table.codes, y)
-    table, y = table._replace(codes=table.codes[order]), y[order].astype(np.int32)
-    tried: list[tuple[float, Model]] = []
-    misses = 0
-    for model, brier, price in _path(table, y, max_conditions, max_length):
-        if price >= _BEYOND_CHANCE and model.votes:
-            tried = [pair for pair in tried if pair[1].votes]  # a real finding beats no rule at all
-        penalty = parsimony * _SIZE_PENALTY * (model.n_conditions / freedom) ** 0.75
-        tried.append((np.log(brier + 0.1) + penalty, model))
-        least, best = min(tried, key=lambda pair: pair[0])
-        grown = model.n_conditions > 1.5 * best.n_conditions
-        misses = misses + 1 if grown and tried[-1][0] > least + penalty / 10 else 0
-        if misses == _PATIENCE:
+    def best(parsimony: float) -> Model:
+        return min(tried, key=lambda step: criterion(step[0], step[1], n_rows, parsimony))[0]
+
+    for model, error_left in path(table, y, counts, max_conditions, max_length):
+        tried.append((model, error_left))
+        if model.n_conditions > _OVERSHOOT * (best(parsimony).n_conditions + 1):
             break
-    return best
+    # Many columns of pure noise can fit well enough to pass. Having rules at all is judged harder.
+    wariness = max(1, np.log1p(len(table.sizes)) / _USUAL_BREADTH)
+    return best(parsimony) if best(parsimony * wariness).votes else tried[0][0]
 
 
-def _content_order(codes: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Rows sorted by a hash of their values, so that their order in the table plays no part."""
-    hashes = y.astype(np.uint64)
-    for column in codes.T:
-        hashes = (hashes ^ hashes >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15) + column
-    return np.argsort(hashes)
+def criterion(model: Model, error_left: float, n_rows: float, parsimony: float) -> float:
+    """A model's error and size in one number. Having any rule counts as one more condition."""
+    size = model.n_conditions + bool(model.votes)
+    evidence = max(n_rows, _FEW_ROWS) * max(len(model.baseline) - 1, 1)
+    return np.log(error_left + _ERROR_FLOOR) + parsimony * (size / evidence) ** _SIZE_POWER
 
 
-def _path(
-    table: Binned, y: np.ndarray, max_conditions: int, max_length: int
-) -> Iterator[tuple[Model, float, float]]:
-    """Each model, from the one without rules, with its training Brier score and its price."""
-    n, rng = len(y), np.random.default_rng(0)
-    model = Model(np.log(np.bincount(y) + 0.5), [])
-    n_classes = len(model.baseline)
-    # A sample is as large as is cheap, and grows slowly with the table.
-    work_per_row = (len(table.sizes) + n_classes) * min(n_classes, 4)
-    n_sampled = max(np.clip(500_000 / work_per_row, 4000, 20_000), 20 * n**0.5)
-    prices = [_LOWEST_PRICE]
-    while prices[-1] < n / 16:
-        prices.append(prices[-1] * (2**0.5 if prices[-1] < 7 else 2))
-    price, by_column = np.inf, np.asfortranarray(table.codes)
+def path(
+    table: Binned, y: np.ndarray, counts: np.ndarray, max_conditions: int, max_length: int
+) -> Iterator[tuple[Model, float]]:
+    """Each model, and its squared error (Brier score) as a share of that without any rule."""
+    table, y, counts = _distinct_rows(table, y, counts)
+    n_rows, trends, rng = counts.sum(), _trends(table, y, counts), np.random.default_rng(0)
+    model = Model(np.log(np.bincount(y, counts) + 0.5), [])
+    n_classes, first_error, error_left = len(model.baseline), 0.0, 1.0
+    breadth = float(np.log1p(len(table.sizes)) * min(n_rows / _FEW_ROWS, 1))
+    n_halvings = np.ceil(np.log2(max(n_rows / _ROWS_PER_TOP_PRICE / _LOWEST_PRICE, 1)))
+    price = _LOWEST_PRICE * 2 ** float(n_halvings + 1)
     while True:
-        covers = [covered(by_column, vote.box) for vote in model.votes]
-        residuals = model.chances(covers, n)
-        residuals[y, np.arange(n)] -= 1
+        covers = [table.covered(vote.box) for vote in model.votes]
+        residuals = model.chances(covers, len(y))
+        residuals[y, np.arange(len(y))] -= 1
         errors = np.einsum("ki,ki->i", residuals, residuals)
-        yield _merged(model, covers), float(errors.mean()), price
-        if not prices or n_classes == 1 or model.n_conditions > 0.9 * max_conditions:
-            return
-        rows, row_weights = _working_rows(errors, n_sampled, rng)
-        # A sampled row stands for several, so that chance alone gains more; that sets a floor.
-        noise = np.average(row_weights - 1, weights=errors[rows] * row_weights + 1e-12)
-        if (price := prices.pop()) < _SAMPLING_NOISE * noise:
-            return
-        codes = table.codes[rows]
-        if len(rows) > n:
-            codes[n:] = _blurred(codes[n:], table, rng)
-        trainer = Trainer(model, table._replace(codes=codes), y[rows], row_weights, price)
-        trainer.run(max_conditions, max_length)
+        error = float(errors @ counts / n_rows)
+        first_error = first_error or error + 1e-12
+        before, error_left = error_left, error / first_error
+        yield _merged(model, covers), error_left
+        # Ridge and blur follow the error, so after a steep fall the rules settle before more come.
+        growing = error_left > _STEEP_FALL * before - _SLIGHT_ERROR
+        if growing:
+            price /= 2
+            short = model.n_conditions * _ROWS_PER_SURE_CONDITION <= max(n_rows, _FEW_ROWS)
+            flawless = errors.max() < 0.5  # any mistake has a squared error of a half or more
+            full = model.n_conditions >= _NEARLY_FULL * max_conditions
+            if price < _LOWEST_PRICE or full or (short and flawless):
+                return
+        if n_rows <= _SHORT_ROWS:
+            codes, rows, weights = _with_blurred_copies(table, counts, error_left, rng)
+        else:
+            rows, weights = _sample(errors, counts, _sample_size(table, n_classes), rng)
+            codes = table.codes[rows]
+            # A sampled row stands for unseen ones, so chance alone gains more: prices stay higher.
+            unseen = np.average(weights - counts[rows], weights=errors[rows] * weights + 1e-12)
+            if model.votes and price < _SAMPLING_NOISE * unseen:
+                return
+        prices = _prices(price, breadth, n_classes, error, error_left)
+        working = replace(table, codes=codes), y[rows], weights.astype(np.float32)
+        room = max_conditions if growing else model.n_conditions
+        Trainer(model, *working, trends, prices).run(room, max_length)
 
 
-def _working_rows(
-    errors: np.ndarray, size: float, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of one step, with weights that add up to about the table's length.
+def _prices(condition: float, breadth: float, n_classes: int, error: float, left: float) -> Prices:
+    """Luck finds more among many columns and in noisy rows, so the other prices rise with both."""
+    ridge = _LEAST_RIDGE + _RIDGE_PER_ERROR_LEFT * left + _RIDGE_PER_ERROR * error / n_classes
+    return Prices(condition, breadth * _JOIN * left**0.5 / n_classes, breadth * ridge)
 
-    A short table is followed by copies of itself, to be blurred. A long one is sampled, in
-    favour of the rows still in doubt.
+
+def _trends(table: Binned, y: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """For each class and column, how far its rows' bins lie above the column's mean, in total."""
+    trends = []
+    for codes, missing in zip(table.columns, table.sizes, strict=True):
+        known = counts * (codes != missing)
+        mean = known @ codes / (known.sum() or 1)
+        trends.append(np.bincount(y, known * (codes - mean)))
+    return np.array(trends).T
+
+
+def _distinct_rows(
+    table: Binned, y: np.ndarray, counts: np.ndarray
+) -> tuple[Binned, np.ndarray, np.ndarray]:
+    """Equal rows as one, sorted by a hash of their values, so that their order plays no part."""
+    hashes, multiplier = y.astype(np.uint64) + np.uint64(1), np.uint64(0x9E3779B97F4A7C15)
+    for column in table.columns:
+        hashes = (hashes ^ hashes >> np.uint64(32)) * multiplier + column
+    distinct, place = np.unique(hashes, return_inverse=True)
+    rows = np.empty(len(distinct), np.intp)
+    rows[place] = np.arange(len(y))
+    totals = np.bincount(place, counts)
+    return replace(table, codes=table.codes[rows]), y[rows].astype(np.int32), totals
+
+
+def _with_blurred_copies(
+    table: Binned, counts: np.ndarray, error_left: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The codes, source rows and weights of a table followed by copies of itself.
+
+    In the copies, numbers move by about their rank's sampling error, so no cut hinges on one row.
+    They move less as the error falls, or a clean boundary would be smeared over several cuts.
     """
-    n = len(errors)
-    if n <= _SHORT_ROWS:
-        copies = min(2 * _SHORT_ROWS // n - 1, 20)
-        weights = np.repeat([1 - _BLURRED_WEIGHT, _BLURRED_WEIGHT / copies], [n, copies * n])
-        return np.arange(len(weights)) % n, weights.astype(np.float32)
-    if n <= size:
-        return np.arange(n), np.ones(n, np.float32)
+    n = len(counts)
+    n_copies = np.clip(2 * _SHORT_ROWS // n - 1, 1, _MOST_COPIES)
+    copies = np.tile(table.codes, (n_copies, 1))
+    share_of_bins = np.cbrt(error_left) / np.sqrt(max(counts.sum(), _FEW_ROWS))
+    spread = share_of_bins * table.sizes * (table.kinds == ORDINAL)
+    moved = np.rint(copies + rng.standard_normal(copies.shape, np.float32) * spread)
+    copies = np.where(copies >= table.sizes, copies, moved.clip(0, table.sizes - 1))
+    rows = np.arange(n + len(copies)) % n
+    shares = np.repeat([1 - _BLURRED_WEIGHT, _BLURRED_WEIGHT / n_copies], [n, len(copies)])
+    return np.vstack([table.codes, copies.astype(np.uint8)]), rows, shares * counts[rows]
+
+
+def _sample_size(table: Binned, n_classes: int) -> float:
+    work_per_row = (len(table.sizes) + n_classes) * min(n_classes, 4)
+    affordable = np.clip(_SAMPLE_CELLS / work_per_row, *_SAMPLE_ROWS)
+    return max(affordable, _SAMPLE_PER_ROOT * len(table.codes) ** 0.5)
+
+
+def _sample(
+    errors: np.ndarray, counts: np.ndarray, size: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """About ``size`` rows, mostly those still in doubt, with weights that stand for all rows."""
+    if len(errors) <= size:
+        return np.arange(len(errors)), counts
     doubt = np.sqrt(errors)
-    chance = doubt + doubt.mean() / 2 + 1e-6
-    for _ in range(3):
+    chance = (doubt + doubt.mean() / 2 + 1e-6) * counts  # a row that looks settled may not stay so
+    for _ in range(3):  # what the cap at 1 takes from some rows goes to the others
         chance = np.minimum(chance * (size / chance.sum()), 1)
-    rows = np.flatnonzero(rng.random(n, np.float32) < chance)
-    return rows, (1 / chance[rows]).astype(np.float32)
-
-
-def _blurred(codes: np.ndarray, table: Binned, rng: np.random.Generator) -> np.ndarray:
-    """Numbers moved by about the sampling error of their rank, so that no cut hinges on one row."""
-    error = _BLUR / max(len(table.codes), _FEW_ROWS) ** 0.5
-    spread = error * table.sizes * (table.kinds == ORDINAL)
-    moved = np.rint(codes + rng.standard_normal(codes.shape, np.float32) * spread)
-    return np.where(codes == table.sizes, codes, moved.clip(0, table.sizes - 1))
+    rows = np.flatnonzero(rng.random(len(errors), np.float32) < chance)
+    return rows, counts[rows] / chance[rows]
 
 
 def _merged(model: Model, covers: list[np.ndarray]) -> Model:
     """A copy in which rules that split the rows alike, either way round, have become one."""
     baseline, distinct = model.baseline.copy(), dict[bytes, tuple[Vote, bool]]()
     rules = zip(model.votes, covers, strict=True)
-    for vote, inside in sorted(rules, key=lambda rule: rule[0].box.length):
+    for vote, inside in sorted(rules, key=lambda rule: len(rule[0].box)):
         split = np.packbits(inside == inside[0]).tobytes()
         if split not in distinct:
-            distinct[split] = vote.copy(), inside[0]
+            distinct[split] = Vote(vote.box, vote.weights.copy()), inside[0]
             continue
         twin, covers_first_row = distinct[split]
         if covers_first_row == inside[0]:

@@ -1,17 +1,22 @@
 """Fitting rules that vote: from a table to bins, and from the chosen model to its rules."""
 
-from numbers import Integral, Real
+from collections.abc import Mapping
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 
-from histsim.rules.bins import CategoryBins, NumberBins
+from histsim.checks import as_floats, check_count, check_masses, check_positive
+from histsim.columns import check_row_order
+from histsim.rules.bins import NOMINAL, ORDINAL, CategoryBins, NumberBins
 from histsim.rules.voting.model_size import learn
-from histsim.rules.voting.rule_search import FREE, NOMINAL, ORDINAL, Binned, covered
+from histsim.rules.voting.rule_search import Binned
 from histsim.rules.voting.votes import Model
 from histsim.rules.voting.voting_rules import VotingRules
 
 MAX_RULE_LENGTH = 20
+_USUAL_CAP, _CAP_PER_CLASS = 250, 5  # conditions, if max_conditions is None
+_MOST_ROWS_COUNTED = 1e9  # larger totals of weights would overwhelm single precision
 
 
 class RuleLearner(VotingRules):
@@ -24,74 +29,112 @@ class RuleLearner(VotingRules):
         max_rule_length: int = 4,
         parsimony: float = 1.0,
         circular: Any = None,
+        class_weight: Any = None,
         ignore_identifiers: bool = True,
     ) -> None:
         self.max_conditions = max_conditions
         self.max_rule_length = max_rule_length
         self.parsimony = parsimony
         self.circular = circular
+        self.class_weight = class_weight
         self.ignore_identifiers = ignore_identifiers
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn the rules from a table X (rows x columns) and its classes y."""
-        self._check_parameters()
-        matrix, y = self._read_training(X, y)
-        bins, table = self._bin(matrix, y)
-        budget = self.max_conditions
-        if budget is None:
-            budget = max(250, 5 * len(self.classes_))
-        model = learn(table, y, int(budget), int(self.max_rule_length), self.parsimony)
-        _face_the_minority(model, table)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn the rules from a table X (rows x columns) and its classes y.
 
-        rules: list[Any] = [([], model.baseline)]
+        A ``sample_weight`` of whole numbers says how many rows each row stands for. Any other
+        weights are taken as proportions, whose scale plays no part. Rows of weight 0 are left out.
+        """
+        self._check_parameters()
+        check_row_order(X, sample_weight, "sample_weight")
+        matrix, y = self._read_training(X, y)
+        counts = _as_counts(sample_weight, len(y))
+        if not (kept := counts > 0).all():
+            present, y = np.unique(y[kept], return_inverse=True)
+            matrix, counts, self.classes_ = matrix[kept], counts[kept], self.classes_[present]
+        head_start = np.log(self._class_weights(np.bincount(y, counts)))
+        bins, table = self._bin(matrix, y, counts)
+        cap = self.max_conditions
+        if cap is None:
+            cap = max(_USUAL_CAP, _CAP_PER_CLASS * len(self.classes_))
+        model = learn(table, y, counts, int(cap), int(self.max_rule_length), self.parsimony)
+        _face_the_minority(model, table, counts)
+
+        rules: list[Any] = [([], model.baseline + head_start)]
         for vote in model.votes:
-            slots = zip(vote.box.columns, vote.box.accepts, strict=True)
-            tests = [bins[j].condition(accepts) for j, accepts in slots if j != FREE]
+            tests = [bins[j].condition(chosen.accepts) for j, chosen in vote.box.items()]
             rules.append((tests, vote.weights))
-        self._adopt(rules, matrix, y)
+        self._adopt(rules, matrix, y, counts)
         return self
 
     def _check_parameters(self) -> None:
-        budget, length = self.max_conditions, self.max_rule_length
-        if budget is not None and not (isinstance(budget, Integral) and int(budget) >= 0):
-            raise ValueError(f"max_conditions must be None or a count, not {budget!r}")
-        if not (isinstance(length, Integral) and 1 <= int(length) <= MAX_RULE_LENGTH):
-            raise ValueError(f"max_rule_length must be 1 to {MAX_RULE_LENGTH}, not {length!r}")
+        if self.max_conditions is not None:
+            check_count(self.max_conditions, "max_conditions", least=0)
+        check_count(self.max_rule_length, "max_rule_length", most=MAX_RULE_LENGTH)
         if not (isinstance(self.parsimony, Real) and 0 <= float(self.parsimony) < np.inf):
             raise ValueError(f"parsimony must be a number from 0 up, not {self.parsimony!r}")
 
-    def _bin(self, matrix: np.ndarray, y: np.ndarray) -> tuple[list[Any], Binned]:
+    def _class_weights(self, totals: np.ndarray) -> np.ndarray:
+        """The factor on each class's odds, which is all that weighing its rows would change."""
+        chosen, labels = self.class_weight, self.classes_.tolist()
+        if chosen is None or (isinstance(chosen, str) and chosen == "balanced"):
+            return 1 / totals if chosen else np.ones(len(labels))
+        if not isinstance(chosen, Mapping):
+            raise ValueError(f'class_weight must be None, "balanced" or a dict, not {chosen!r}')
+        for label, weight in chosen.items():
+            check_positive(weight, f"class_weight[{label!r}]")
+            # A fold may lack a class, so a further label is a slip only if a class goes unnamed.
+            if label not in labels and not all(each in chosen for each in labels):
+                raise ValueError(f"class_weight names {label!r}, which is not a class of y")
+        return np.array([chosen.get(label, 1) for label in labels], float)
+
+    def _bin(self, matrix: np.ndarray, y: np.ndarray, counts: np.ndarray) -> tuple[list, Binned]:
         columns = self.columns_
-        rarity = np.bincount(y)[y] ** -0.5  # rare classes get finer bins
+        rarity = counts / np.sqrt(np.bincount(y, counts))[y]  # rare classes get finer bins
         bins: list[NumberBins | CategoryBins] = []
-        codes = np.empty(matrix.shape, np.uint8)
+        codes = np.empty(matrix.shape[::-1], np.uint8)
         for j, (name, categories) in enumerate(zip(columns.names, columns.categories, strict=True)):
             values = np.ascontiguousarray(matrix[:, j])
             if categories is None:
-                bins.append(NumberBins.learn(name, values, rarity, self.periods_[name]))
+                bins.append(NumberBins.learn(name, values, y, rarity, self.periods_[name]))
             else:
                 bins.append(CategoryBins.learn(name, values, categories))
-            codes[:, j] = bins[j].encode(values)
-        varied = [j for j in range(len(bins)) if codes[:, j].min() < codes[:, j].max()] or [0]
+            codes[j] = bins[j].encode(values)
+        varied = np.flatnonzero(np.ptp(codes, axis=1)).tolist() or [0]
         varied.sort(key=columns.names.__getitem__)  # so that the table's own order plays no part
         sizes, kinds = np.array([(bins[j].size, bins[j].kind) for j in varied]).T.copy()
-        return [bins[j] for j in varied], Binned(codes.take(varied, axis=1), sizes, kinds)
+        return [bins[j] for j in varied], Binned(codes[varied].T, sizes, kinds)
 
 
-def _face_the_minority(model: Model, table: Binned) -> None:
+def _as_counts(sample_weight: Any, n_rows: int) -> np.ndarray:
+    """How many rows' worth of evidence each row is."""
+    if sample_weight is None:
+        return np.ones(n_rows)
+    weights = as_floats(sample_weight, "sample_weight")
+    if weights.shape != (n_rows,):
+        raise ValueError(f"sample_weight has shape {weights.shape}, but X has {n_rows:,} rows")
+    check_masses(weights, "sample_weight")
+    if (weights % 1 == 0).all():
+        return weights * min(1, _MOST_ROWS_COUNTED / weights.sum())
+    shares = weights / weights.sum()
+    return shares / (shares @ shares)  # they add up to Kish's effective number of rows
+
+
+def _face_the_minority(model: Model, table: Binned, counts: np.ndarray) -> None:
     """Turn one-condition rules round where need be, so that each names the exception.
 
     A missing value, where training had none, then goes with the majority.
     """
+    half = counts.sum() / 2
     for vote in model.votes:
-        if vote.box.length != 1 or covered(table.codes, vote.box).mean() <= 0.5:
+        if len(vote.box) > 1 or counts @ table.covered(vote.box) <= half:
             continue
-        slot = vote.box.columns.argmax()
-        j, accepts = vote.box.columns[slot], vote.box.accepts[slot]
-        size = table.sizes[j]
-        if table.kinds[j] != ORDINAL or accepts[0] or accepts[size - 1]:
-            accepts[:size] ^= True
-            accepts[size + 1] ^= table.kinds[j] == NOMINAL
-            accepts[size] ^= (table.codes[:, j] == size).any()
+        ((j, chosen),) = vote.box.items()
+        accepts, missing = chosen.accepts.copy(), table.sizes[j]
+        if table.kinds[j] != ORDINAL or accepts[0] or accepts[missing - 1]:
+            accepts[:missing] ^= True
+            accepts[missing] ^= (table.columns[j] == missing).any()
+            accepts[missing + 1] ^= table.kinds[j] == NOMINAL  # the bin of all other categories
+            vote.box = {j: chosen._replace(accepts=accepts)}
             model.baseline += vote.weights
             vote.weights *= -1

@@ -1,9 +1,13 @@
-"""Finding one rule: the conjunction of conditions on binned columns that gains the most.
+"""Finding one rule: the conditions on binned columns that together gain the most.
 
-Each row brings the slope and the curvature of its log-likelihood along the rule's vote. Their
-sums over the covered rows, G and H, tell what the best weight would gain: G² / 2(H + ridge).
+Each row brings the slope and the curvature of its log-likelihood as the rule's vote grows. Their
+sums over the covered rows, g and h, tell what the best vote would gain: see ``_gain``.
+The kernels allocate nothing and hardly call each other, since both make numba slow to compile.
 """
 
+import math
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,257 +15,283 @@ import numpy as np
 from histsim.jit import kernel
 from histsim.rules.bins import CIRCULAR, NOMINAL, ORDINAL
 
-FREE = -1  # a slot that holds no condition
-
-# Freer conditions fit more noise, so they must gain this much more (in log-likelihood).
-_SECOND_END = 3.0
-_FURTHER_CATEGORY = 0.5
+# A freer condition fits more noise, so it pays a surcharge, in log-likelihood.
+_SECOND_END = 4.0  # for an interval that is closed at both ends
+_ARC = 1.5
+_LIST = 1.5  # times the logarithm of the number of lists of categories of the same length
+_FREE_LISTS = 4  # so few lists to choose from cost nothing
 _MAX_LISTED = 12  # categories that one condition names; a longer list would not be read
+_LOW_END, _HIGH_END = 1, 2  # an interval's closed ends add up to the place of its surcharge
 _MAX_MOVES = 12
+_LEAST_GAIN = 1e-3  # anything less may be a rounding error
 
 
-class Binned(NamedTuple):
+class BinSet(NamedTuple):
+    """A condition while it is learnt: for each of a column's bins, whether it passes."""
+
+    accepts: np.ndarray
+    surcharge: float
+
+
+Box = dict[int, BinSet]  # a rule's conditions, by the number of their column
+
+
+class Prices(NamedTuple):
+    """What a rule must pay, in log-likelihood."""
+
+    condition: float
+    join: float  # for each "and", and for each cut that goes against its column's trend
+    ridge: float  # times half the sum of its squared weights, while those are small
+
+    def of(self, box: Box) -> float:
+        surcharges = sum(bins.surcharge for bins in box.values())
+        return surcharges + self.condition * len(box) + self.join * max(len(box) - 1, 0)
+
+
+@dataclass(frozen=True)
+class Binned:
     """A table of bin numbers. Column j has ``sizes[j]`` bins; then come "missing" and "other"."""
 
     codes: np.ndarray  # rows x columns, uint8
     sizes: np.ndarray
     kinds: np.ndarray
 
+    @cached_property
+    def columns(self) -> np.ndarray:
+        return np.ascontiguousarray(self.codes.T)
 
-class Box(NamedTuple):
-    """A conjunction in the making: in each slot a column, the bins it accepts, and a surcharge."""
+    def covered(self, box: Box) -> np.ndarray:
+        """Which rows meet every condition."""
+        failures = np.zeros(len(self.codes), np.int32)
+        for column, bins in box.items():
+            _mark_failures(failures, self.columns[column], bins.accepts, 1)
+        return failures == 0
 
-    columns: np.ndarray
-    accepts: np.ndarray
-    surcharges: np.ndarray
 
-    @classmethod
-    def empty(cls, slots: int) -> "Box":
-        return cls(np.full(slots, FREE), np.ones((slots, 256), bool), np.zeros(slots))
+class Search:
+    """Improves rules on one table, and keeps the kernels' working space from call to call."""
 
-    @property
-    def length(self) -> int:
-        return int(np.count_nonzero(self.columns != FREE))
+    def __init__(self, table: Binned) -> None:
+        n_rows, n_columns = table.codes.shape
+        width = table.sizes.max() + 2
+        self.table, self.rows = table, np.empty((2, n_rows), np.uint32)
+        self.sums, self.running = np.zeros((2, n_columns, width, 2))
+        self.order, self.lengths = np.empty((n_columns, width), int), np.empty(n_columns, int)
+        self.surcharges = np.array(list(map(_surcharges, table.kinds, table.sizes)))
+
+    def follow(self, trends: np.ndarray, surcharge: float) -> None:
+        """Charge ``x >= cut`` on the columns of negative trend, and ``x < cut`` on the positive."""
+        lines = self.table.kinds == ORDINAL
+        np.copyto(self.surcharges[:, _LOW_END], surcharge * (trends < 0), where=lines)
+        np.copyto(self.surcharges[:, _HIGH_END], surcharge * (trends > 0), where=lines)
+
+    def improve(
+        self, box: Box, slope: np.ndarray, curvature: np.ndarray, prices: Prices, max_length: int
+    ) -> tuple[Box, float]:
+        """Add, move or drop one condition at a time while that pays; return the box and its profit.
+
+        An empty box takes its first condition even at a loss: some columns only tell in pairs.
+        """
+        table, box, n_columns = self.table, dict(box), len(self.table.sizes)
+        totals = float(slope.sum()), float(curvature.sum()) + 1e-9, prices.ridge
+        lined_up = table.sizes, table.kinds, self.sums, self.running, self.lengths, totals
+        for move in range(_MAX_MOVES + 1):
+            # Each failure adds more than any column's number, so a lone failure names its column.
+            failures = np.zeros(len(slope), np.int32)
+            for column, bins in box.items():
+                _mark_failures(failures, table.columns[column], bins.accepts, n_columns + column)
+            self.sums.fill(0)
+            gain = _tally(table.codes, failures, slope, curvature, totals, self.rows, self.sums)
+            _line_up(*lined_up, self.order)
+            fees = self._fees(box, prices, max_length)
+            net, column, dropped, *run = _best_run(*lined_up, self.surcharges, *fees)
+            if move == _MAX_MOVES or (box and net < gain + _LEAST_GAIN):
+                break
+            if dropped:
+                del box[column]
+            else:
+                box[column] = self._bin_set(column, *run)
+        return box, gain - prices.of(box)
+
+    def _fees(self, box: Box, prices: Prices, max_length: int) -> tuple[np.ndarray, np.ndarray]:
+        """By column, the cost of setting its condition, and of dropping it; infinite if barred."""
+        to_set, to_drop = np.full((2, len(self.lengths)), np.inf)
+        if len(box) < max_length:
+            to_set.fill(prices.condition + prices.join * bool(box))
+        for column, bins in box.items():
+            to_set[column] = -bins.surcharge
+            if len(box) > 1:
+                to_drop[column] = -bins.surcharge - prices.condition - prices.join
+        return to_set, to_drop
+
+    def _bin_set(self, column: int, start: int, stop: int, missing: int, extra: float) -> BinSet:
+        """The condition that accepts a run of the column's lined-up bins."""
+        size, order = self.table.sizes[column], self.order[column, : self.lengths[column]]
+        accepts = np.zeros(256, bool)
+        if self.table.kinds[column] == NOMINAL:
+            accepts.fill(2 * stop > len(order))  # categories not seen here join the longer side
+            accepts[order[:stop]], accepts[order[stop:]] = True, False
+        elif start != stop:
+            # Each end lies in the middle of the empty bins beside the run.
+            low, high = (
+                (order[k - 1] + order[k]) // 2 + 1 if 0 < k < len(order) else size * (k > 0)
+                for k in (start, stop)
+            )
+            accepts[:size] = low > high  # an arc that crosses zero
+            accepts[min(low, high) : max(low, high)] = low < high
+        accepts[size] = missing
+        return BinSet(accepts, extra)
+
+
+@cache
+def _surcharges(kind: int, size: int) -> np.ndarray:
+    """A condition's surcharge by its closed ends, or by the number of categories that it lists.
+
+    On noise, the luckiest of n lists gains about log(n), so a list pays more than that.
+    """
+    surcharges = np.full(128, np.inf)
+    if kind == NOMINAL:
+        lists = [math.comb(int(size), listed) for listed in range(_MAX_LISTED + 1)]
+        surcharges[: len(lists)] = [_LIST * math.log(max(n / _FREE_LISTS, 1)) for n in lists]
+    else:
+        surcharges[:4] = _ARC if kind == CIRCULAR else (0, 0, 0, _SECOND_END)
+    return surcharges
 
 
 @kernel()
-def covered(codes: np.ndarray, box: Box) -> np.ndarray:
-    """Which rows meet every condition."""
-    inside = np.ones(len(codes), np.bool_)
-    for slot, column in enumerate(box.columns):
-        if column != FREE:
-            accepts, values = box.accepts[slot], codes[:, column]
-            for i in range(len(codes)):
-                inside[i] &= accepts[values[i]]
-    return inside
+def _mark_failures(failures: np.ndarray, codes: np.ndarray, accepts: np.ndarray, mark: int) -> None:
+    for i in range(len(codes)):
+        failures[i] += mark * (not accepts[codes[i]])
+
+
+@kernel(error_model="numpy", fastmath={"arcp"})
+def _gain(g: float, h: float, totals: tuple[float, float, float]) -> float:
+    """What a positive vote on some rows gains, by Newton's method, if the baseline moves too."""
+    total_g, total_h, ridge = totals
+    share = h / total_h
+    pull = g - share * total_g
+    return 0.5 * pull * abs(pull) / (h * abs(1 - share) + ridge) * (pull > 0)
 
 
 @kernel(error_model="numpy")
-def improve(
-    box: Box,
-    table: Binned,
+def _tally(
+    codes: np.ndarray,
+    failures: np.ndarray,
     slope: np.ndarray,
     curvature: np.ndarray,
-    ridge: float,
-    price: float,
-    max_length: int,
+    totals: tuple[float, float, float],
+    rows: np.ndarray,
+    sums: np.ndarray,
 ) -> float:
-    """Add, move or drop one condition at a time while that pays; return the box's profit.
-
-    The profit is the gain less ``price`` per condition and the surcharges. An empty box takes
-    its first condition even at a loss, since some columns only tell in pairs.
-    """
-    n_columns = len(table.sizes)
-    sums = np.empty((n_columns, table.sizes.max() + 2, 2))
-    accepts, best_accepts = np.empty(256, np.bool_), np.empty(256, np.bool_)
-    total_g = total_h = 0.0
-    for i in range(len(slope)):
-        total_g += slope[i]
-        total_h += curvature[i]
-    whole = (total_g, total_h, ridge)
-
-    for move in range(_MAX_MOVES + 1):
-        g, h = _tally(box, table.codes, slope, curvature, sums)
-        gain, length, free_slot, paid = _gain(g, h, whole), 0, FREE, 0.0
-        for slot, column in enumerate(box.columns):
-            if column == FREE:
-                free_slot = slot
-            else:
-                length += 1
-                paid += price + box.surcharges[slot]
-
-        best = 1e-3 if length else -np.inf
-        best_slot, best_column, best_surcharge = FREE, FREE, 0.0
-        for column in range(n_columns):
-            slot, refund = free_slot, 0.0
-            for taken in range(len(box.columns)):
-                if box.columns[taken] == column:
-                    slot, refund = taken, price + box.surcharges[taken]
-            held = slot != free_slot
-            if held and length > 1:
-                g, h = sums[column, :, 0].sum(), sums[column, :, 1].sum()
-                change = _gain(g, h, whole) - gain + refund
-                if change > best:
-                    best, best_slot, best_column = change, slot, FREE
-            if held or length < max_length:
-                size, kind = table.sizes[column], table.kinds[column]
-                net, surcharge = _best_condition(sums[column], size, kind, whole, accepts)
-                change = net - price - gain + refund
-                if change > best:
-                    best, best_slot, best_column, best_surcharge = change, slot, column, surcharge
-                    accepts, best_accepts = best_accepts, accepts
-        if best_slot == FREE or move == _MAX_MOVES:
-            break
-        box.columns[best_slot], box.surcharges[best_slot] = best_column, best_surcharge
-        for code in range(256):
-            box.accepts[best_slot, code] = best_accepts[code]
-    return gain - paid
-
-
-@kernel()
-def _tally(
-    box: Box, codes: np.ndarray, slope: np.ndarray, curvature: np.ndarray, sums: np.ndarray
-) -> tuple[float, float]:
     """Sum, per column and bin, the rows that meet the conditions on all other columns.
 
-    Returns the sums over the rows that meet every condition.
+    Those are the rows inside the box, whose gain is returned, and the rows with one failure.
     """
-    n_rows, n_columns = codes.shape
-    # Each failed condition adds more than any column's number, so one failure names its column.
-    failures = np.zeros(n_rows, np.int32)
-    for slot, column in enumerate(box.columns):
-        if column != FREE:
-            marks, values = np.zeros(256, np.int32), codes[:, column]
-            for code in range(sums.shape[1]):
-                marks[code] = 0 if box.accepts[slot, code] else n_columns + column
-            for i in range(n_rows):
-                failures[i] += marks[values[i]]
-    inside, near = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
-    n_inside = n_near = 0
-    for i in range(n_rows):  # without branches, which would be mispredicted half of the time
-        inside[n_inside] = near[n_near] = i
+    n_columns, n_inside, n_near = codes.shape[1], 0, 0
+    for i in range(len(codes)):  # without branches, which would be mispredicted half of the time
+        rows[0, n_inside] = rows[1, n_near] = i
         n_inside += failures[i] == 0
         n_near += (failures[i] > 0) & (failures[i] < 2 * n_columns)
-
-    sums.fill(0.0)
-    total_g = total_h = 0.0
-    for i in inside[:n_inside]:
-        g, h = slope[i], curvature[i]
-        total_g += g
-        total_h += h
+    inside_g = inside_h = 0.0
+    for k in range(n_inside):
+        row = rows[0, k]
+        g, h = slope[row], curvature[row]
+        inside_g += g
+        inside_h += h
         for column in range(n_columns):
-            sums[column, codes[i, column], 0] += g
-            sums[column, codes[i, column], 1] += h
-    for i in near[:n_near]:
-        column = failures[i] - n_columns
-        sums[column, codes[i, column], 0] += slope[i]
-        sums[column, codes[i, column], 1] += curvature[i]
-    return total_g, total_h
-
-
-@kernel(error_model="numpy", fastmath=True)
-def _gain(g: float, h: float, whole: tuple[float, float, float]) -> float:
-    """What a positive vote on these rows gains, with the baseline free to move too."""
-    total_g, total_h, ridge = whole
-    if g * total_h <= total_g * h:
-        return 0.0
-    slack = 0.1 * ridge + 1e-3
-    outside = (total_g - g) ** 2 / (total_h - h + slack)
-    return 0.5 * (g * g / (h + ridge) + outside - total_g**2 / (total_h + slack))
+            code = codes[row, column]
+            sums[column, code, 0] += g
+            sums[column, code, 1] += h
+    for k in range(n_near):
+        row = rows[1, k]
+        column = failures[row] - n_columns
+        sums[column, codes[row, column], 0] += slope[row]
+        sums[column, codes[row, column], 1] += curvature[row]
+    return _gain(inside_g, inside_h, totals)
 
 
 @kernel(error_model="numpy")
-def _best_condition(
-    sums: np.ndarray, size: int, kind: int, whole: tuple[float, float, float], accepts: np.ndarray
-) -> tuple[float, float]:
-    """Fill ``accepts`` with one column's best condition; return its net gain and its surcharge.
-
-    Every kind of condition is a run of bins: in their own order, around the circle, or with
-    categories sorted by how much they want the vote.
-    """
-    order, n = np.empty(size, np.int64), 0
-    for code in range(size):
-        if sums[code, 1] > 0 or sums[code, 0] != 0:
-            place, want = n, sums[code, 0] / (sums[code, 1] + whole[2])
-            while kind == NOMINAL and place > 0:
-                ahead = order[place - 1]
-                if sums[ahead, 0] / (sums[ahead, 1] + whole[2]) >= want:
-                    break
-                order[place], place = ahead, place - 1
-            order[place], n = code, n + 1
-    running = np.zeros((2 * n + 1, 2))
-    for k in range(2 * n if kind == CIRCULAR else n):
-        code = order[k if k < n else k - n]
-        running[k + 1, 0] = running[k, 0] + sums[code, 0]
-        running[k + 1, 1] = running[k, 1] + sums[code, 1]
-    for k in range(n // 2 + 1, n + 1):  # "other" is never listed, so it joins the longer side
-        running[k, 0] += sums[size + 1, 0]
-        running[k, 1] += sums[size + 1, 1]
-
-    missing = (sums[size, 0], sums[size, 1])
-    best = (-np.inf, 0.0, 0, 0, False)
-    # On a line: each half-line; then the open end is closed, and the other moved once more.
-    for turn in range(5 if kind == ORDINAL else 1):
-        _, _, start, stop, _ = best
-        if turn == 0:
-            starts, stops = (0, n - 1 if kind == CIRCULAR else 0), (0, 2 * n)
-        elif turn == 1:
-            starts, stops = (1, n - 1), (n, n)
-        elif turn == 3:
-            starts, stops = (start, start), (start + 1, n - 1 if start else 0)
-        else:
-            starts, stops = (1, stop - 1 if stop < n else 0), (stop, stop)
-        best = _best_run(running, n, kind, missing, whole, starts, stops, best)
-
-    net, surcharge, start, stop, with_missing = best
-    accepts.fill(kind == NOMINAL and 2 * stop > n)  # so do categories that these rows lack
-    accepts[size] = with_missing
-    if kind == NOMINAL:
-        for k in range(n):
-            accepts[order[k]] = k < stop
-    elif stop > start:
-        # Each end lies in the middle of the empty bins beside the run.
-        first, last = order[start], order[(stop - 1) % n]
-        before = (first - order[(start - 1) % n] - 1) % size
-        after = (order[stop % n] - last - 1) % size
-        low, high = first - before // 2, first + (last - first) % size + (after + 1) // 2
-        if kind == ORDINAL:
-            low, high = low if start else 0, high if stop < n else size - 1
-        for code in range(low, high + 1):
-            accepts[code % size] = True
-    return net, surcharge
-
-
-@kernel(error_model="numpy")
-def _best_run(
+def _line_up(
+    sizes: np.ndarray,
+    kinds: np.ndarray,
+    sums: np.ndarray,
     running: np.ndarray,
-    n: int,
-    kind: int,
-    missing: tuple[float, float],
-    whole: tuple[float, float, float],
-    starts: tuple[int, int],
-    stops: tuple[int, int],
-    best: tuple[float, float, int, int, bool],
-) -> tuple[float, float, int, int, bool]:
-    """Try the runs whose ends lie in these closed ranges, with and without missing values."""
-    any_missing = missing[1] > 0
-    for with_missing in range(1 + any_missing):
-        shortest, longest = 1 - with_missing, n - 1 + (any_missing and not with_missing)
-        for start in range(starts[0], starts[1] + 1):
-            end = min(stops[1], start + longest, 2 * n if kind == CIRCULAR else n)
-            for stop in range(max(stops[0], start + shortest), end + 1):
-                if kind == NOMINAL:
-                    listed = max(1, min(stop, n - stop))
-                    if listed > _MAX_LISTED:
+    lengths: np.ndarray,
+    totals: tuple[float, float, float],
+    order: np.ndarray,
+) -> None:
+    """List each column's occupied bins in ``order``, with their ``running`` sums.
+
+    Categories are sorted by how much they want the vote, so that the best set is a run as well.
+    """
+    mean, ridge = totals[0] / totals[1], totals[2]
+    for column in range(len(sizes)):
+        n = 0
+        for code in range(sizes[column]):
+            g, h = sums[column, code, 0], sums[column, code, 1]
+            if h > 0 or g != 0:
+                place = n
+                while kinds[column] == NOMINAL and place > 0:
+                    ahead = order[column, place - 1]
+                    its_g, its_h = sums[column, ahead, 0], sums[column, ahead, 1]
+                    if (its_g - mean * its_h) / (its_h + ridge) >= (g - mean * h) / (h + ridge):
+                        break
+                    order[column, place], place = ahead, place - 1
+                order[column, place], n = code, n + 1
+        lengths[column], other, g, h = n, sizes[column] + 1, 0.0, 0.0
+        for k in range(n):
+            middle = k == n // 2  # "other" is never listed, so it joins the longer side
+            g += sums[column, order[column, k], 0] + middle * sums[column, other, 0]
+            h += sums[column, order[column, k], 1] + middle * sums[column, other, 1]
+            running[column, k + 1, 0], running[column, k + 1, 1] = g, h
+
+
+@kernel(error_model="numpy", fastmath={"arcp"})
+def _best_run(
+    sizes: np.ndarray,
+    kinds: np.ndarray,
+    sums: np.ndarray,
+    running: np.ndarray,
+    lengths: np.ndarray,
+    totals: tuple[float, float, float],
+    surcharges: np.ndarray,
+    to_set: np.ndarray,
+    to_drop: np.ndarray,
+) -> tuple[float, int, bool, int, int, int, float]:
+    """The best move: its gain less fees, its column, whether it drops it, and else the new run.
+
+    In each pass one end of the run is anchored, and the other visits every gap between bins.
+    Categories anchor at the start, and a circle at each gap in turn. A line anchors at its
+    start, at its end, and then twice at the best cut so far, to close the interval.
+    """
+    best_net, best_move = -np.inf, (-np.inf, 0, False, 0, 0, 0, 0.0)
+    for column in range(len(sizes)):
+        kind, n, fee, drop_fee = kinds[column], lengths[column], to_set[column], to_drop[column]
+        missing_g, missing_h = sums[column, sizes[column], 0], sums[column, sizes[column], 1]
+        least_fee, column_best, best_cut = drop_fee if drop_fee < fee else fee, -np.inf, 0
+        n_passes = n if kind == CIRCULAR else 4 if kind == ORDINAL else 1
+        for turn in range(n_passes if fee < np.inf else 0):
+            anchor = turn if kind == CIRCULAR or turn == 0 else n if turn == 1 else best_cut
+            for missing in range(2 if missing_h > 0 else 1):
+                for cut in range(n + 1):
+                    backwards = cut < anchor
+                    wraps = backwards & (kind == CIRCULAR)
+                    start, stop = (cut, anchor) if backwards ^ wraps else (anchor, cut)
+                    g = running[column, stop, 0] - running[column, start, 0] + missing * missing_g
+                    h = running[column, stop, 1] - running[column, start, 1] + missing * missing_h
+                    if wraps:
+                        g, h = g + running[column, n, 0], h + running[column, n, 1]
+                    gain = _gain(g, h, totals)
+                    if gain - least_fee <= column_best:
                         continue
-                    surcharge = _FURTHER_CATEGORY * (listed - 1) * max(1, np.log(n / listed))
-                elif kind == CIRCULAR:
-                    surcharge = _SECOND_END / 2
-                else:
-                    surcharge = _SECOND_END if start > 0 and stop < n else 0.0
-                g = running[stop, 0] - running[start, 0] + with_missing * missing[0]
-                h = running[stop, 1] - running[start, 1] + with_missing * missing[1]
-                net = _gain(g, h, whole) - surcharge
-                if net > best[0]:
-                    best = (net, surcharge, start, stop, with_missing == 1)
-    return best
+                    listed = stop if 2 * stop < n else n - stop
+                    closed_ends = (start > 0) * _LOW_END + (stop < n) * _HIGH_END
+                    surcharge = surcharges[column, listed if kind == NOMINAL else closed_ends]
+                    takes_all = (stop - start == n) & ((missing == 1) | (missing_h == 0))
+                    net = gain - (drop_fee if takes_all else fee + surcharge)
+                    if net > column_best:
+                        column_best, best_cut = net, cut
+                    if net > best_net:
+                        best_net = net
+                        best_move = net, column, takes_all, start, stop, missing, surcharge
+    return best_move

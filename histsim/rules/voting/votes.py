@@ -1,17 +1,22 @@
 """Rules that vote, as a softmax model whose features are rules, and how one is improved."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
 from histsim.jit import kernel
-from histsim.rules.voting.rule_search import Binned, Box, covered, improve
+from histsim.rules.voting.rule_search import Binned, Box, Prices, Search
 
-_RIDGE = 1.6
-_TRIAL_DISCOUNT = 0.2  # a new rule first grows cheaply, to get past a weak first condition
-_CLASSES_AT_ONCE = 3
+_STRONG_VOTE = 4.0  # the length of a rule's weights at which its ridge has halved
 _FEW_CLASSES = 6  # among more, a rule against one class is not worth the search
+_FEW_RULES = 20  # the first rules matter most: each is tried both ways, and followed by a refit
+_SETTLING_STEPS = 3  # Newton steps after a rule has come or gone
+_LONGEST_STEP = 1.0  # in log-odds; further off, Newton's parabola is a poor guide
+_DAMPING = 0.6  # two rival classes each take the whole step, and would overshoot twofold
+_LEAST_CURVATURE = 0.1  # keeps the baseline's step finite when every row is certain
+_LOWEST_SCORE = -40  # below a row's best, so that no probability is zero in single precision
+_LEAST_CHANCE = np.float32(1e-20)
+_BLOCK_CELLS = 2**18  # rules x rows that are scored at once, to stay in the processor's cache
 
 
 @dataclass
@@ -20,9 +25,6 @@ class Vote:
 
     box: Box
     weights: np.ndarray
-
-    def copy(self) -> Self:
-        return type(self)(Box(*(part.copy() for part in self.box)), self.weights.copy())
 
 
 @dataclass
@@ -34,28 +36,39 @@ class Model:
 
     @property
     def n_conditions(self) -> int:
-        return sum(vote.box.length for vote in self.votes)
+        return sum(len(vote.box) for vote in self.votes)
 
     def chances(self, covers: list[np.ndarray], n_rows: int) -> np.ndarray:
         """Probabilities (classes x rows), given the rows that each rule covers."""
-        scores = np.repeat(self.baseline.astype(np.float32)[:, None], n_rows, axis=1)
-        for vote, inside in zip(self.votes, covers, strict=True):
-            _add_vote(scores, vote.weights, inside)
-        odds = np.exp(np.maximum(scores - scores.max(axis=0), -40))
+        weights = np.array([self.baseline, *(vote.weights for vote in self.votes)], np.float32)
+        holds = np.array([np.ones(n_rows, bool), *covers])
+        blocks = np.array_split(holds, 1 + holds.size // _BLOCK_CELLS, axis=1)
+        scores = np.hstack([weights.T @ block.astype(np.float32) for block in blocks])
+        odds = np.exp(np.maximum(scores - scores.max(axis=0), _LOWEST_SCORE))
         return odds / odds.sum(axis=0)
 
 
 class Trainer:
-    """Improves a model in place on weighted rows, paying ``price`` for each condition."""
+    """Improves a model in place, so that its loss on weighted rows plus its price falls.
+
+    ``trends`` (classes x columns) is positive where a class is commoner at a column's high end.
+    """
 
     def __init__(
-        self, model: Model, table: Binned, y: np.ndarray, row_weights: np.ndarray, price: float
+        self,
+        model: Model,
+        table: Binned,
+        y: np.ndarray,
+        row_weights: np.ndarray,
+        trends: np.ndarray,
+        prices: Prices,
     ) -> None:
-        self.model, self.table, self.row_weights, self.price = model, table, row_weights, price
-        self.covers = [covered(table.codes, vote.box) for vote in model.votes]
+        self.model, self.table, self.y, self.row_weights = model, table, y, row_weights
+        self.prices, self.search, self.n_classes = prices, Search(table), len(model.baseline)
+        self.trends = trends
+        self.covers = [table.covered(vote.box) for vote in model.votes]
         self.chances = model.chances(self.covers, len(y))
-        self.y, self.n_classes = y, len(model.baseline)
-        self.state = self.y, self.chances, row_weights
+        self.own_class = y * np.intp(len(y)) + np.arange(len(y))  # places in the flat chances
 
     def run(self, max_conditions: int, max_length: int) -> None:
         """Add the rules that pay, revise all of them, and refit their weights."""
@@ -68,95 +81,126 @@ class Trainer:
         self._refit()
 
     def _add_rules(self) -> None:
-        """Go round the classes, a few at a time, until none has a rule that pays."""
-        waiting = list(range(1 if self.n_classes == 2 else self.n_classes))
+        """Try a rule for and against each class, then again wherever the last one paid best."""
+        classes = range(1 if self.n_classes == 2 else self.n_classes)
         signs = (1, -1) if self.n_classes <= _FEW_CLASSES else (1,)
-        while waiting and self.spare > 0:
-            batch, waiting = waiting[:_CLASSES_AT_ONCE], waiting[_CLASSES_AT_ONCE:]
-            trials = [(*self._propose(k, sign), k) for k in batch for sign in signs]
-            profit, box, _ = max(trials, key=lambda trial: trial[0])
+        profits = {(k, sign): np.inf for k in classes for sign in signs}
+        while self.spare > 0 and max(profits.values()) > 0:
+            (k, sign), early = max(profits, key=profits.__getitem__), len(self.covers) < _FEW_RULES
+            trials = {side: self._propose(k, side) for side in (signs if early else [sign])}
+            profits |= {(k, side): profit for side, (_, profit) in trials.items()}
+            box, profit = max(trials.values(), key=lambda trial: trial[1])
             if profit > 0:
-                waiting += sorted({k for gained, _, k in trials if gained > 0})
-                self.spare -= box.length
+                self.spare -= len(box)
                 self.model.votes.append(Vote(box, np.zeros(self.n_classes)))
-                self.covers.append(covered(self.table.codes, box))
-                for _ in range(3):
+                self.covers.append(self.table.covered(box))
+                for _ in range(_SETTLING_STEPS):
                     self._reweigh(-1)
-                if len(self.covers) <= 20:  # among more, one new rule changes the others little
+                if early:
                     self._refit()
 
-    def _propose(self, k: int, sign: int) -> tuple[float, Box]:
+    def _propose(self, k: int, sign: int) -> tuple[Box, float]:
         """A rule for or against class k; the other classes then get a say in its shape."""
         direction = np.full(self.n_classes, -sign / self.n_classes)
         direction[k] += sign
-        box, terms = Box.empty(self.max_length), _along(*self.state, direction)
-        self._search(box, terms, direction, _TRIAL_DISCOUNT)
-        if self.n_classes > 2:
-            inside = covered(self.table.codes, box)
-            direction = _newton(*self.state, inside, 0 * direction, 1e9)[0]
-            terms = _along(*self.state, direction)
-        return self._search(box, terms, direction), box
+        box, profit = self._search({}, self._along(direction), direction)
+        if self.n_classes == 2:
+            return box, profit
+        direction, _ = self._steps(self.table.covered(box), np.zeros(self.n_classes), limit=1e9)
+        return self._search(box, self._along(direction), direction)
 
     def _revise(self, position: int) -> None:
         """Search again from a rule's present conditions, and drop it if it no longer pays."""
-        vote, before = self.model.votes[position], self.covers[position]
-        self.spare += vote.box.length
-        pays = self._search(vote.box, self._worth(vote.weights, before), vote.weights) > 0
-        after = self.covers[position] = covered(self.table.codes, vote.box) & pays
-        for sign, changed in ((1, after & ~before), (-1, before & ~after)):
-            if changed.any():
-                _shift(self.chances, changed, sign * vote.weights, 0 * vote.weights)
-        if pays:
-            self.spare -= vote.box.length
-            self._reweigh(position)
-        else:
+        vote, inside = self.model.votes[position], self.covers[position]
+        self.spare += len(vote.box)
+        terms, easing = self._worth(vote.weights, inside), _easing(vote.weights)
+        box, profit = self._search(vote.box, terms, vote.weights, easing)
+        if (
+            profit <= 0
+            or box.keys() != vote.box.keys()
+            or any(box[j] is not vote.box[j] for j in box)
+        ):
+            self._replace_if_better(position, box if profit > 0 else {})
+        kept = self.model.votes[position].box
+        self.spare -= len(kept)
+        if not kept:
             del self.model.votes[position], self.covers[position]
 
-    def _search(self, box: Box, terms: tuple, direction: np.ndarray, discount: float = 1) -> float:
-        ridge = _RIDGE * (direction @ direction) + 1e-9
-        room = min(self.max_length, self.spare)
-        return improve(box, self.table, *terms, ridge, discount * self.price, room)
+    def _replace_if_better(self, position: int, box: Box) -> None:
+        """Give a rule new conditions, or none, unless the exact cost then rises.
+
+        The search only estimates a change, and assumes that the baseline follows it. Where rows
+        are nearly certain that can be far out, and one wrong drop would mislead all later ones.
+        """
+        model, old, before = self.model, self.model.votes[position], self.covers[position]
+        cost, chances, baseline = self._cost(old), self.chances.copy(), model.baseline.copy()
+        new = model.votes[position] = Vote(box, old.weights * bool(box))
+        after = self.covers[position] = self.table.covered(box) & bool(box)
+        for rows, change in (after & ~before, old.weights), (before & ~after, -old.weights):
+            self._shift(rows, change, np.zeros(self.n_classes))
+        for _ in range(1 if box else _SETTLING_STEPS):
+            self._reweigh(position)
+        if self._cost(new) > cost:
+            model.votes[position], self.covers[position] = old, before
+            self.chances, model.baseline = chances, baseline
+
+    def _cost(self, vote: Vote) -> float:
+        """The model's loss on all rows, and what this one rule pays."""
+        loss = -np.log(self.chances.take(self.own_class)).astype(float) @ self.row_weights
+        for_weights = self.prices.ridge / 2 * _STRONG_VOTE**2 * np.log(_easing(vote.weights))
+        return loss + self.prices.of(vote.box) + for_weights
+
+    def _search(
+        self, box: Box, terms: tuple, direction: np.ndarray, easing: float = 1
+    ) -> tuple[Box, float]:
+        condition, join, ridge = self.prices
+        prices = Prices(condition, join, ridge / easing * float(direction @ direction) + 1e-9)
+        self.search.follow(direction @ self.trends, join)
+        slope, curvature = (term * self.row_weights for term in terms)
+        return self.search.improve(box, slope, curvature, prices, min(self.max_length, self.spare))
+
+    def _along(self, direction: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The slope and curvature of each row's log-likelihood as its scores move this way."""
+        direction = direction.astype(np.float32)
+        mean, square = direction @ self.chances, direction**2 @ self.chances
+        return direction.take(self.y) - mean, np.maximum(square - mean**2, 0)
 
     def _worth(self, weights: np.ndarray, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row's log-likelihood as a parabola that is exact without the vote and with it.
 
-        A Taylor expansion would forget the rows that the vote itself has made certain.
+        ``_along`` would miss the rows that the vote has made certain: their slope is now zero.
         """
         weights = weights.astype(np.float32)
-        own, side = weights[self.y], 2 * inside.astype(np.float32) - 1
+        own, side = weights.take(self.y), 2 * inside.astype(np.float32) - 1
         expected, up, down = np.array([weights, np.exp(weights), np.exp(-weights)]) @ self.chances
         worth = own + side * np.log(np.where(inside, down, up))
         curvature = np.maximum(2 * side * (worth - own + expected), 0)
-        return (worth + curvature / 2) * self.row_weights, curvature * self.row_weights
+        return worth + curvature / 2, curvature
+
+    def _steps(self, inside: np.ndarray, weights: np.ndarray, limit: float) -> np.ndarray:
+        """Newton's step for a rule's weights (first row) and for the baseline (second row)."""
+        steps, ridge = np.empty((2, self.n_classes)), self.prices.ridge / _easing(weights)
+        _newton(self.y, self.chances, self.row_weights, inside, weights, ridge, limit, steps)
+        return steps
+
+    def _shift(self, inside: np.ndarray, change: np.ndarray, baseline_change: np.ndarray) -> None:
+        _rescale(self.chances, inside, change, baseline_change, np.zeros(len(inside), np.float32))
 
     def _reweigh(self, position: int) -> None:
         weights, inside = self.model.votes[position].weights, self.covers[position]
-        change, baseline_change = _newton(*self.state, inside, weights, 1.0)
-        _shift(self.chances, inside, change, baseline_change)
-        weights += change
-        self.model.baseline += baseline_change
+        steps = self._steps(inside, weights, _LONGEST_STEP)
+        self._shift(inside, steps[0], steps[1])
+        weights += steps[0]
+        self.model.baseline += steps[1]
 
     def _refit(self) -> None:
         for position in range(len(self.covers)):
             self._reweigh(position)
 
 
-@kernel(fastmath=True)
-def _along(
-    y: np.ndarray, chances: np.ndarray, row_weights: np.ndarray, direction: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The slope and curvature of each row's log-likelihood as its scores move in a direction."""
-    mean, square = np.zeros(len(y), np.float32), np.zeros(len(y), np.float32)
-    for k in range(len(chances)):
-        step = np.float32(direction[k])
-        for i in range(len(y)):
-            mean[i] += chances[k, i] * step
-            square[i] += chances[k, i] * step * step
-    slope, curvature = np.empty_like(mean), np.empty_like(mean)
-    for i in range(len(y)):
-        slope[i] = (direction[y[i]] - mean[i]) * row_weights[i]
-        curvature[i] = max(square[i] - mean[i] * mean[i], np.float32(0)) * row_weights[i]
-    return slope, curvature
+def _easing(weights: np.ndarray) -> float:
+    """What divides the ridge. Under a fixed one, a strong rule would gain by being said twice."""
+    return 1 + float(weights @ weights) / _STRONG_VOTE**2
 
 
 @kernel(fastmath=True, error_model="numpy")
@@ -166,51 +210,42 @@ def _newton(
     row_weights: np.ndarray,
     inside: np.ndarray,
     weights: np.ndarray,
+    ridge: float,
     limit: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """One step for a rule's weights and the baseline together, class by class."""
-    change, baseline_change = np.empty(len(chances)), np.empty(len(chances))
-    share = inside.astype(np.float32)
+    steps: np.ndarray,
+) -> None:
+    """Solve, class by class, the two equations for a rule's weight and the baseline together."""
     for k in range(len(chances)):
         g = h = total_g = total_h = np.float32(0)
         for i in range(len(y)):
-            slope = (np.float32(y[i] == np.int32(k)) - chances[k, i]) * row_weights[i]
-            curvature = chances[k, i] * (np.float32(1) - chances[k, i]) * row_weights[i]
+            chance = chances[k, i]
+            slope = (np.float32(y[i] == np.int32(k)) - chance) * row_weights[i]
+            curvature = (chance - chance * chance) * row_weights[i]
             total_g += slope
             total_h += curvature
-            g += slope * share[i]
-            h += curvature * share[i]
-        # Two rival classes each take the whole step, so undamped they would overshoot twofold.
-        part, whole = h / 0.6, total_h / 0.6 + 0.1
-        pull = g - part * total_g / whole - _RIDGE * weights[k]
-        change[k] = min(limit, max(-limit, pull / (part - part * part / whole + _RIDGE)))
-        baseline_change[k] = min(limit, max(-limit, (total_g - part * change[k]) / whole))
-    return change, baseline_change
+            g += slope * np.float32(inside[i])
+            h += curvature * np.float32(inside[i])
+        part, whole = h / _DAMPING, total_h / _DAMPING + _LEAST_CURVATURE
+        pull = g - part * total_g / whole - ridge * weights[k]
+        steps[0, k] = min(limit, max(-limit, pull / (part - part * part / whole + ridge)))
+        steps[1, k] = min(limit, max(-limit, (total_g - part * steps[0, k]) / whole))
 
 
 @kernel(fastmath=True, error_model="numpy")
-def _shift(
-    chances: np.ndarray, inside: np.ndarray, change: np.ndarray, baseline_change: np.ndarray
+def _rescale(
+    chances: np.ndarray,
+    inside: np.ndarray,
+    change: np.ndarray,
+    baseline_change: np.ndarray,
+    totals: np.ndarray,
 ) -> None:
     """Update probabilities for a change of scores, with no exponential per row."""
-    share, totals = inside.astype(np.float32), np.zeros(len(inside), np.float32)
     for k in range(len(chances)):
         without = np.float32(np.exp(baseline_change[k]))
         within = np.float32(np.exp(baseline_change[k] + change[k]))
         for i in range(len(inside)):
-            factor = within if share[i] else without
-            chances[k, i] = max(chances[k, i] * factor, np.float32(1e-20))
+            chances[k, i] = chances[k, i] * (within if inside[i] else without) + _LEAST_CHANCE
             totals[i] += chances[k, i]
-    for i in range(len(inside)):
-        totals[i] = np.float32(1) / totals[i]
     for k in range(len(chances)):
         for i in range(len(inside)):
-            chances[k, i] *= totals[i]
-
-
-@kernel(fastmath=True)
-def _add_vote(scores: np.ndarray, weights: np.ndarray, inside: np.ndarray) -> None:
-    for k in range(len(scores)):
-        weight = np.float32(weights[k])
-        for i in range(len(inside)):
-            scores[k, i] += weight * np.float32(inside[i])
+            chances[k, i] /= totals[i]
