@@ -52,6 +52,7 @@ class RuleLearner(VotingRules):
         if not (kept := counts > 0).all():
             present, y = np.unique(y[kept], return_inverse=True)
             matrix, counts, self.classes_ = matrix[kept], counts[kept], self.classes_[present]
+        matrix = np.asfortranarray(matrix)  # from here on it is read column by column
         head_start = np.log(self._class_weights(np.bincount(y, counts)))
         bins, table = self._bin(matrix, y, counts)
         cap = self.max_conditions
@@ -94,7 +95,7 @@ class RuleLearner(VotingRules):
         bins: list[NumberBins | CategoryBins] = []
         codes = np.empty(matrix.shape[::-1], np.uint8)
         for j, (name, categories) in enumerate(zip(columns.names, columns.categories, strict=True)):
-            values = np.ascontiguousarray(matrix[:, j])
+            values = matrix[:, j]
             if categories is None:
                 bins.append(NumberBins.learn(name, values, y, rarity, self.periods_[name]))
             else:

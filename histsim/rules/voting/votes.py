@@ -9,7 +9,8 @@ from histsim.rules.voting.rule_search import Binned, Box, Prices, Search
 
 _STRONG_VOTE = 4.0  # the length of a rule's weights at which its ridge has halved
 _FEW_CLASSES = 6  # among more, a rule against one class is not worth the search
-_FEW_RULES = 20  # the first rules matter most: each is tried both ways, and followed by a refit
+_FEW_RULES = 20  # the first rules matter most: each is the best of several, and a refit follows
+_EARLY_TRIALS = 4
 _SETTLING_STEPS = 3  # Newton steps after a rule has come or gone
 _LONGEST_STEP = 1.0  # in log-odds; further off, Newton's parabola is a poor guide
 _DAMPING = 0.6  # two rival classes each take the whole step, and would overshoot twofold
@@ -81,14 +82,15 @@ class Trainer:
         self._refit()
 
     def _add_rules(self) -> None:
-        """Try a rule for and against each class, then again wherever the last one paid best."""
+        """Search for and against the classes, always where the last search paid best."""
         classes = range(1 if self.n_classes == 2 else self.n_classes)
         signs = (1, -1) if self.n_classes <= _FEW_CLASSES else (1,)
-        profits = {(k, sign): np.inf for k in classes for sign in signs}
+        profits = {(k, sign): np.inf for sign in signs for k in classes}
         while self.spare > 0 and max(profits.values()) > 0:
-            (k, sign), early = max(profits, key=profits.__getitem__), len(self.covers) < _FEW_RULES
-            trials = {side: self._propose(k, side) for side in (signs if early else [sign])}
-            profits |= {(k, side): profit for side, (_, profit) in trials.items()}
+            aims = sorted((aim for aim in profits if profits[aim] > 0), key=lambda a: -profits[a])
+            early = len(self.covers) < _FEW_RULES
+            trials = {aim: self._propose(*aim) for aim in aims[: _EARLY_TRIALS if early else 1]}
+            profits |= {aim: profit for aim, (_, profit) in trials.items()}
             box, profit = max(trials.values(), key=lambda trial: trial[1])
             if profit > 0:
                 self.spare -= len(box)
