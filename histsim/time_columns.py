@@ -112,10 +112,10 @@ def format_time(value: float, form: str) -> str:
     return day if clock == "00:00" else f"{day} {clock}"
 
 
-def round_times(cuts: Any, values: np.ndarray) -> np.ndarray:
-    """Each cut at a whole day, hour, minute or second, where that parts the ``values`` alike.
+def round_times(cuts: Any, values: np.ndarray, form: str) -> np.ndarray:
+    """Each cut at a whole month, day, hour, minute or second, if that parts the values alike.
 
-    >>> round_times([34.5, 4000.5], np.array([20, 49, 8000])).tolist()
+    >>> round_times([34.5, 4000.5], np.array([20, 49, 8000]), DURATION).tolist()
     [34.0, 3600.0]
     """
     cuts = np.asarray(cuts, float)
@@ -126,7 +126,11 @@ def round_times(cuts: Any, values: np.ndarray) -> np.ndarray:
         first, last = np.floor(known[place - 1] / step) + 1, np.floor(known[place] / step)
         nearest = step * np.round(cuts / step).clip(first, last)
         rounded = np.where((first <= last) & np.isfinite(cuts), nearest, rounded)
-    return rounded
+    if form == DURATION:
+        return rounded
+    later = np.nan_to_num(cuts, posinf=0, neginf=0) + 15 * _DAY  # its month starts nearest the cut
+    start = later.astype("M8[s]").astype("M8[M]").astype("M8[s]").astype(float)
+    return np.where(np.isfinite(cuts) & (known.searchsorted(start) == place), start, rounded)
 
 
 def _distinct(column: pd.Series) -> tuple[np.ndarray, pd.Series]:

@@ -87,4 +87,14 @@ def test_what_is_printed_reads_back(value, step, form):
 def test_a_rounded_cut_parts_the_values_as_before(ticks, step):
     values = np.sort(ticks) * step
     cuts = (values[1:] + values[:-1]) / 2
-    assert np.array_equal(values.searchsorted(round_times(cuts, values)), values.searchsorted(cuts))
+    assert np.array_equal(
+        values.searchsorted(round_times(cuts, values, DATE)), values.searchsorted(cuts)
+    )
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_cut_prefers_the_first_of_a_month_and_an_open_end_stays_open():
+    days = read(["2023-08-29", "2023-09-01", "2023-09-09"])
+    *cuts, end = round_times([days[:2].mean(), days[1:].mean(), np.inf], days, DATE)
+    assert [format_time(cut, DATE) for cut in cuts] == ["2023-09-01", "2023-09-05"]
+    assert end == np.inf

@@ -41,8 +41,9 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         numeric = [j for j, known in enumerate(columns.categories) if known is None]
         numbers = matrix if len(numeric) == matrix.shape[1] else matrix[:, numeric]
         found = dict(zip(numeric, self._find_cuts(numbers, codes), strict=True))
-        for j in map(columns.names.index, columns.times):
-            found[j] = np.unique(round_times(found[j], matrix[:, j]))
+        for name, form in columns.times.items():
+            j = columns.names.index(name)
+            found[j] = np.unique(round_times(found[j], matrix[:, j], form))
         columns.describe(self)
         self.cuts_ = [found.get(j, np.empty(0)) for j in range(matrix.shape[1])]
         self.labels_ = [

@@ -205,7 +205,7 @@ def test_dates_that_read_two_ways_stop_until_an_option_settles_them():
     rows = [f"1/{i % 12 + 1}/2024,{i % 12 > 8}" for i in range(120)]
     command = "rules", write("t.csv", "day,y", rows), "--target", "y"
     assert "--time-format" in run(*command, fails=True).stderr
-    assert "day >= 2024-09-16" in run(*command, "--time-format", "%d/%m/%Y").stdout
+    assert "day >= 2024-10-01" in run(*command, "--time-format", "%d/%m/%Y").stdout
     run(*command, "--time-format", "%d/%m/%Y", "--save", "m.json")
     american = "m.json", write("new.csv", "day,z", ["12/1/24,1", "1/12/24,1"])
     assert "--time-format" in run("predict", *american, fails=True).stderr

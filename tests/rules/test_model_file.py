@@ -50,6 +50,12 @@ def test_classes_and_parameters_come_back(classes, path):
     assert (model.max_conditions, model.circular) == (5, {"x0": 24})
 
 
+@pytest.mark.parametrize("weights", ["balanced", {0: 1, 1: 3.5}])
+def test_class_weights_come_back(weights, path):
+    hs.save_rules(hs.RuleClassifier(class_weight=weights).fit([[1], [2]], [0, 1]), path)
+    assert hs.load_rules(path).class_weight == weights
+
+
 def test_line_ends_and_a_byte_order_mark_do_no_harm(path):
     path.write_bytes(SAVED.read_text("utf-8").replace("\n", "\r\n").encode("utf-8-sig"))
     assert hs.load_rules(path).rules_ == hs.load_rules(SAVED).rules_

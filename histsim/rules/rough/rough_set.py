@@ -78,8 +78,9 @@ class RoughSetClassifier(RuleModel, Estimator):
         matrix, y = self._read_training(X, y)
         names = self.columns_.names
         cuts = self._find_cuts(matrix, y)
-        for j in map(names.index, self.columns_.times):
-            cuts[j] = np.unique(round_times(cuts.get(j, []), matrix[:, j]))
+        for name, form in self.columns_.times.items():
+            j = names.index(name)
+            cuts[j] = np.unique(round_times(cuts.get(j, []), matrix[:, j], form))
         self._cuts = [cuts.get(j, np.empty(0)) for j in range(len(names))]
         codes = self._codes(matrix, range(len(names)))
         self.reduct_ = reduct(codes, y, self.tolerance, ignore_identifiers=False)

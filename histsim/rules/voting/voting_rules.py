@@ -84,8 +84,8 @@ class VotingRules(RuleModel):
         if not isinstance(test, Interval) or test.low == test.high:
             return test
         values = matrix[:, self.columns_.names.index(test.column)]
-        if test.column in self.columns_.times:
-            low, high = round_times([test.low, test.high], values).tolist()
+        if form := self.columns_.times.get(test.column):
+            low, high = round_times([test.low, test.high], values, form).tolist()
             test = replace(test, low=low, high=high)
         return replace(test, form=self._form(test.column, values))
 
