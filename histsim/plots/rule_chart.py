@@ -80,5 +80,5 @@ def _label(rule: Rule) -> str:
 
 
 def _coverage(rule: Rule) -> str:
-    share = "" if rule.share is None else f" ({rule.share:.1%} are {short(rule.label, 14)})"
+    share = "" if rule.share is None else f" ({rule.share:.1%} are {short(rule.label, 20)})"
     return f"{rule.support:,}{share}"
