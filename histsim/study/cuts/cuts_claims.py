@@ -20,7 +20,7 @@ def on_cut_locations(columns: pd.DataFrame) -> Iterator[Claim]:
     humped, plain = (slipped[(slipped.valleys > 0) == has].evenness.mean() for has in (True, False))
     yield Claim(
         "Section 5.1",
-        "Entropy cuts divide the rows very unevenly, above all where a histogram has valleys",
+        "Entropy cuts divide the rows very unevenly, above all where a histogram has valleys.",
         [even[SLIPPED] < 2 / 3 * even.MD, even[REAL] < 2 / 3 * even.MD, humped < plain],
         f"We ask for an evenness under two thirds of MD's, which is {even.MD:.2f}. ROSETTA's "
         f"entropy has {even[SLIPPED]:.2f}, and real entropy {even[REAL]:.2f}. ROSETTA's is "
@@ -31,7 +31,7 @@ def on_cut_locations(columns: pd.DataFrame) -> Iterator[Claim]:
     placed = "or after a peak"
     yield Claim(
         "Section 5.1",
-        "MD cuts lie after the peaks, or at the valleys",
+        "MD cuts lie after the peaks, or at the valleys.",
         [md[placed] > max(md.cuts / 2, md["by chance"]) for md in (paper, ours)],
         f"We ask this of most cuts, and of more than chance would give. It is true of "
         f"{paper[placed]:.0f} of the {paper.cuts:.0f} MD cuts with equation 1's valleys, and of "
@@ -42,7 +42,7 @@ def on_cut_locations(columns: pd.DataFrame) -> Iterator[Claim]:
     count = totals.valleys["MD"]
     yield Claim(
         "Section 5.4",
-        "MD has a cut at most valleys, and entropy does not",
+        "MD has a cut at most valleys, and entropy does not.",
         [*((hit > count / 2) & (rival <= count / 2))],
         " ".join(
             f"Of the {count[rule]} valleys that {rule} finds, MD has a cut at {hit[rule]} and "
@@ -61,7 +61,7 @@ def on_published_tables() -> Iterator[Claim]:
     rates = first / 2 / reducts["first type"].sum(), second / 2 / reducts["second type"].sum()
     yield Claim(
         "Section 5.2",
-        "Reducts consist mostly of second-type attributes",
+        "Reducts consist mostly of second-type attributes.",
         [second > first, rates[1] > rates[0]],
         f"In Table 2, {second:.0f} of the {first + second:.0f} attributes in reducts are of the "
         f"second type. Such an attribute gets in {rates[1]:.0%} of the time, and one of the first "
@@ -71,7 +71,7 @@ def on_published_tables() -> Iterator[Claim]:
     larger, smaller = entropy_size > md_size, entropy_size < md_size
     yield Claim(
         "Section 5.2",
-        "Entropy gives larger reducts than MD",
+        "Entropy gives larger reducts than MD.",
         [larger.sum() > smaller.sum(), entropy_size.sum() > md_size.sum()],
         f"In Table 2, entropy's reduct is the larger on {larger.sum()} sets and the smaller on "
         f"{smaller.sum()}. Its reducts hold {entropy_size.sum():.0f} attributes in all, and MD's "
@@ -83,7 +83,7 @@ def on_published_tables() -> Iterator[Claim]:
     vaguer = humped["entropy imprecise %"] > humped["MD imprecise %"]
     yield Claim(
         "Section 5.3",
-        "On second-type data, MD gives a larger reduct, more rules and a worse accuracy",
+        "On second-type data, MD gives a larger reduct, more rules and a worse accuracy.",
         [part.mean() > 0.5 for part in (smaller[humped.index], more_rules, md_worse)],
         f"We ask each part of most of the {len(humped)} sets that Table 1 makes mostly second "
         f"type. Beside entropy, MD has the larger reduct on {smaller[humped.index].sum()}, more "
@@ -91,7 +91,7 @@ def on_published_tables() -> Iterator[Claim]:
     )
     yield Claim(
         "Section 5.3",
-        "On second-type data, entropy gives more imprecise rules, and so a better accuracy",
+        "On second-type data, entropy gives more imprecise rules, and so a better accuracy.",
         [vaguer.mean() > 0.5, md_worse.mean() > 0.5],
         f"Of the same {len(humped)} sets, entropy has the larger share of imprecise rules on "
         f"{vaguer.sum()}, and the better accuracy on {md_worse.sum()}.",
@@ -100,7 +100,7 @@ def on_published_tables() -> Iterator[Claim]:
     links = [spearmanr(share, x) for x in (md_size / types.attributes, imprecise.mean(axis=1))]
     yield Claim(
         "Section 8",
-        "Histogram type, reduct and the rules' consistency depend on each other",
+        "Histogram type, reduct and the rules' consistency depend on each other.",
         [link.pvalue < 0.05 for link in links],
         "In Tables 1 to 3, a set's share of second-type attributes has a rank correlation of "
         "{:.2f} (p = {:.2f}) with its share of attributes in MD's reduct, and of {:.2f} (p = "
@@ -116,7 +116,7 @@ def on_the_method(by_set: pd.DataFrame, main: pd.DataFrame, flaws: pd.DataFrame)
     gain, tuned = main.iloc[0], main.iloc[1]
     yield Claim(
         "Section 8",
-        "Cuts Selection classifies significantly better than MD (the main claim)",
+        "Cuts Selection classifies significantly better than MD (the main claim).",
         [gain.gain > gain["±"], gain.gain > 0 and gain.p < 0.05],
         f"As the authors ran it, it gains {gain.gain:.1f} ± {gain['±']:.1f} points, and wins on "
         f"{gain['sets won']:.0f} of the {len(fair)} sets (p = {gain.p:.3f}, not corrected). Tuned "
@@ -126,7 +126,7 @@ def on_the_method(by_set: pd.DataFrame, main: pd.DataFrame, flaws: pd.DataFrame)
     useful = accuracy.sub(accuracy["majority class"], axis=0).gt(1).sum()
     yield Claim(
         "Section 5.4",
-        "Selecting cuts gives a smaller model with an acceptable accuracy",
+        "Selecting cuts gives a smaller model with an acceptable accuracy.",
         [smaller.mean() > 0.5, useful[SELECTED] > len(fair) / 2],
         f"We ask each of most sets. Its rules have fewer conditions than MD's on {smaller.sum()}. "
         f"It beats always naming the commonest class by over a point on {useful[SELECTED]}, and "
@@ -135,7 +135,7 @@ def on_the_method(by_set: pd.DataFrame, main: pd.DataFrame, flaws: pd.DataFrame)
     vague, right = mean["imprecise %"], mean["training accuracy"]
     yield Claim(
         "Sections 5.4 and 8",
-        "The selected rules are only slightly less consistent than MD's",
+        "The selected rules are only slightly less consistent than MD's.",
         [vague[SELECTED] < vague.MD + 10, right[SELECTED] > right.MD - 10],
         f"We allow ten points. By the paper's definition, {vague[SELECTED]:.0f}% of its rules are "
         f"imprecise, against {vague.MD:.0f}% of MD's. By the measure that fits its printed figure, "
@@ -144,14 +144,14 @@ def on_the_method(by_set: pd.DataFrame, main: pd.DataFrame, flaws: pd.DataFrame)
     gap = accuracy.sub(accuracy["Naive Bayes"], axis=0).abs().mean()
     yield Claim(
         "Section 8",
-        "Cuts Selection moves the results towards those of Naive Bayes",
+        "Cuts Selection moves the results towards those of Naive Bayes.",
         [gap[SELECTED] < gap.MD],
         f"The mean gap to Naive Bayes shrinks from {gap.MD:.0f} points to {gap[SELECTED]:.0f}.",
     )
     mended = flaws.iloc[-1]
     yield Claim(
         "Section 8",
-        "Entropy cuts suit rough-set rules less well than MD cuts",
+        "Entropy cuts suit rough-set rules less well than MD cuts.",
         [mean.accuracy.entropy < mean.accuracy.MD, mended.entropy < mended.MD],
         f"The authors could not have known of their program's slips. Real entropy cuts get "
         f"{mean.accuracy.entropy:.0f}% right, and MD cuts {mean.accuracy.MD:.0f}%. If similar "
