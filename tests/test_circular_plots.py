@@ -15,6 +15,19 @@ def sectors(outline, bins):
     return angles / (2 * np.pi), radii**2
 
 
+@pytest.mark.parametrize("labels", [[90, 180, 270, 360], list("ESWN"), [90, 0, 270, 180]])
+def test_a_rose_puts_each_count_where_its_label_says(labels):
+    outline = hs.plots.roses({"wind": pd.Series([7, 1, 1, 1], labels)}).axes[0].patches[0]
+    turns, shares = sectors(outline, 4)
+    assert turns[shares.argmax()] == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize("labels", [list("ENSW"), [80, 90, 100, 110]])
+def test_a_rose_refuses_labels_that_are_out_of_order_or_partial(labels):
+    with pytest.raises(ValueError, match="going by their labels"):
+        hs.plots.roses({"wind": pd.Series([7, 1, 1, 1], labels)})
+
+
 def test_a_sector_lies_on_its_bin_and_its_area_is_the_share():
     counts = hs.histogram([1, 7, 8, 20], hs.Circular(24), bins=4, start=3)
     ax = hs.plots.clocks({"_first": counts, "second": [1, 1, 1, 1]}).axes[0]

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import histsim as hs
 from histsim.analyses import groups
-from histsim.analyses.positions import read_positions
+from histsim.analyses.grouping import Grouping
 from histsim.analyses.timestamps import Timestamps
 from histsim.cli import main
 
@@ -154,7 +154,45 @@ def test_forms_of_values(run, a, b, options, distance):
     ],
 )
 def test_ways_of_writing_times_and_directions(cell, position):
-    assert read_positions(pd.Series([cell]), None).positions.item() == pytest.approx(position)
+    rows, _, _ = Grouping("x", ["g"]).observations(pd.DataFrame({"x": [cell], "g": "a"}))
+    assert rows["value"].item() == pytest.approx(position)
+
+
+@pytest.mark.parametrize(
+    ("cell", "pattern", "date", "hours"),
+    [
+        ("2021-01-02 130", "%Y-%m-%d %H%M", "2021-01-02", 1.5),
+        ("2021 2 5", "%Y %j %H%M", "2021-01-02", 5 / 60),
+        ("2021 365 2400", "%Y %j %H%M", "2022-01-01", 0),
+        ("24.01.2021 25:15", "%d.%m.%Y %H:%M", "2021-01-25", 1.25),
+        ("2021-01-02 115 PM", "%Y-%m-%d %I%M %p", "2021-01-02", 13.25),
+        ("2021-01-02 7.3", "%Y-%m-%d %H.%M", "2021-01-02", 7.5),
+        (1052021, "%d%m%Y", "2021-05-01", 0),
+        ("2021-01-02T07:30:00Z", "%Y-%m-%dT%H:%M:%SZ", "2021-01-02", 7.5),
+    ],
+)
+def test_a_pattern_allows_for_lost_zeros_and_hours_past_midnight(cell, pattern, date, hours):
+    stamps = Timestamps(pd.Series([cell]), pattern)
+    assert (stamps.part("date").item(), stamps.hours.item()) == (date, pytest.approx(hours))
+    assert bool(stamps.doubts()) == pattern.endswith("Z")
+
+
+def test_a_column_of_labels_can_be_tested_as_numbers(run):
+    found = pairs(run("--period 360 --where g<=9", g=[1, 9, 10], x=[100, 130, 200]))
+    assert found[["a", "b", "distance"]].to_numpy().tolist() == [["1", "9", 30]]
+
+
+def test_a_code_for_calms_does_not_take_the_hour_0_out_of_a_test_on_the_hour():
+    night = [*WIND, "--where", "hour<6", "--format", "csv"]
+    assert "pass --missing COL=0" in invoke(*night, "--missing", 0).stderr
+    wind = hs.datasets.load("nyc_wind").query("hour < 6 and wind_dir > 0 and origin == 'EWR'")
+    assert pairs(invoke(*night, "--missing", "wind_dir=0")).n_a[0] == len(wind)
+
+
+def test_a_dozen_blocks_get_a_word_of_caution():
+    monthly, daily = (invoke(*WIND, "--missing", 0, "--block", b) for b in ("month", "month,day"))
+    assert "fewer than 20 blocks" in monthly.stderr
+    assert "fewer than 20 blocks" not in daily.stderr
 
 
 @given(st.datetimes(), st.sampled_from(["%Y-%m-%dT%H:%M:%S-03:30", "%d.%m.%y %I:%M:%S %p", "%X"]))
@@ -175,6 +213,8 @@ def test_any_timestamp_gives_its_clock_time(moment, layout):
         ([1], [2], "--period nan", "positive"),
         (["23:30", "2:00"], ["PM 3:30"], "", "'PM 3:30' (first in row 4)"),
         (["23:30", "dusk"], ["3:30"], "", "--missing"),
+        (["23:30", "999"], ["3:30"], "", "--missing"),
+        (["3-Jan"], ["7-Jul"], "--cycle week --time-format %d-%b", "has no year"),
         ([100], [200], "--period 360 --counts w --weight w", "one of --weight and --counts"),
         (["N"], ["S"], "--cycle year", "does not fit compass points"),
         (["1:00"], ["2:00"], "--axial", "does not fit clock times"),
@@ -212,6 +252,7 @@ def test_refusals_name_the_cause(run, a, b, options, cause):
         (["2021-01-03 00:00:00"], ["2021-07-03 00:00:00"], "", "--cycle year"),
         (["2024-06-01"], ["2024-06-02"], "", "every time is midnight"),
         (["01/02/2024"], ["03/04/2024"], "--cycle year", "--time-format"),
+        ([20210103], [20210703], "--cycle year", "--time-format %Y%m%d"),
         (["23:30", "24:30"], ["25:15"], "", "--wrap"),
         ([23.5, 24.5], [25.25], "--period 24", "--wrap"),
         (["7.30 Uhr"], ["8.15 Uhr"], "", "--time-format"),

@@ -10,7 +10,7 @@ import pandas as pd
 
 from histsim.analyses.circles import Circle, circle_for, is_half_turn
 from histsim.analyses.labels import read_labels
-from histsim.analyses.positions import Readings, from_times, read_positions
+from histsim.analyses.positions import Readings, from_names, from_numbers, from_times
 from histsim.analyses.timestamps import CYCLES, PARTS, Timestamps, fits, unread
 from histsim.files.cells import numeric_codes
 from histsim.files.header import listing
@@ -48,7 +48,9 @@ class Grouping:
         measured = [*self.values, *self.amounts]
         named = [*measured, *self.by, *self.within]
         if len(set(named)) < len(named) or {*measured} & {*self.block}:
-            raise ValueError("--value, --weight, --by and --within must name different columns.")
+            raise ValueError("The values, weights, groups and blocks must be different columns.")
+        if self.period is not None and not 0 < self.period < math.inf:
+            raise ValueError(f"--period {self.period:g} is not a positive number.")
         if self.cycle not in (None, *CYCLES):
             raise ValueError(f"--cycle must be one of {', '.join(CYCLES)}.")
 
@@ -109,24 +111,27 @@ class Grouping:
 
     def _readings(self, table: pd.DataFrame, weighty: np.ndarray) -> tuple[Readings, np.ndarray]:
         """The positions of all columns of values in one, and which of them were codes."""
-        period, each = self.period, []
-        if self.axial:  # the file's directions may go all the way round
-            period = 360 if period is None else period * (1 + is_half_turn(period))
         columns, codeds = zip(*self._value_columns(table), strict=True)
-        for column in columns:
-            numbers = column.dtype.kind in "if"
-            if column.name in self._stamps or (self.cycle and not numbers and _has_digits(column)):
-                each.append(from_times(self._timestamps(column), period, self.wrap, self.cycle))
-                continue
-            if numbers and weighty.any():
-                column = column.where(weighty)  # so that calms of weight 0 raise no doubt
-            implied = {"day": 24, "week": 7, "year": 365}.get(self.cycle or "") if numbers else None
-            each.append(read_positions(column, implied if period is None else period, self.wrap))
+        each = [self._positions(column, weighty) for column in columns]
         if len({(readings.kind, readings.period) for readings in each}) > 1:
             raise ValueError(f"The columns {listing(self.values)} hold different kinds of value.")
         positions = np.concatenate([readings.positions for readings in each])
         notes = list(dict.fromkeys(note for readings in each for note in readings.notes))
         return each[0]._replace(positions=positions, notes=notes), np.concatenate(codeds)
+
+    def _positions(self, column: pd.Series, weighty: np.ndarray) -> Readings:
+        period = self.period
+        if self.axial:  # the file's directions may go all the way round
+            period = period * (1 + is_half_turn(period)) if period else 360
+        if column.name not in self._stamps:
+            if column.dtype.kind in "if":
+                if column[weighty].notna().any():
+                    column = column.where(weighty)  # so that calms of weight 0 raise no doubt
+                implied = {"day": 24, "week": 7, "year": 365}.get(self.cycle or "")
+                return from_numbers(column, period or implied, self.wrap)
+            if named := from_names(column, period):
+                return named
+        return from_times(self._timestamps(column), period, self.wrap, self.cycle)
 
     def _weights(self, table: pd.DataFrame) -> np.ndarray:
         column = table[self.amounts[0]]
@@ -176,7 +181,3 @@ def _column_and_part(name: str) -> tuple[str, str]:
 
 def codes_of(table: pd.DataFrame, name: str) -> list[str]:
     return table.attrs.get("missing", {}).get(name, [])
-
-
-def _has_digits(column: pd.Series) -> bool:
-    return bool(column.dropna()[:100].str.contains(r"\d").any())

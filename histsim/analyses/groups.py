@@ -52,7 +52,7 @@ def split(table: pd.DataFrame, grouping: Grouping) -> Groups:
     rows, circle, notes = grouping.observations(table)
     rows["place"] = rows.groupby(["stratum", "group"], observed=True).cumcount()
     chosen = _chosen(list(rows["group"].cat.categories), grouping.only)
-    usable, left_out = _sift(_faults(rows, table, grouping, chosen))
+    usable, left_out = _sift(rows, table, grouping, chosen)
     sizes = rows["group"][usable].groupby(rows["stratum"], observed=True).nunique()
     _check_size(sizes, grouping.by or grouping.values)
 
@@ -96,13 +96,13 @@ def _chosen(names: list[str], only: Sequence[str]) -> list[str]:
     return wanted or names
 
 
-def _faults(
+def _sift(
     rows: pd.DataFrame, table: pd.DataFrame, grouping: Grouping, chosen: list[str]
-) -> list[tuple[pd.Series, str]]:
-    """Each reason to leave rows out, after the rows that it holds for."""
+) -> tuple[np.ndarray, list[str]]:
+    """The rows without a fault, and a count of the others by their first."""
     value = grouping.value if grouping.by else "a value"
     codes = dict.fromkeys(code for name in grouping.values for code in codes_of(table, name))
-    return [
+    faults = [
         (rows["group"].isna(), f"without {' or '.join(grouping.by)}"),
         (~rows["group"].isin(chosen), "of other groups"),
         (rows["coded"], f"with {value} coded {' or '.join(codes)}"),
@@ -111,10 +111,6 @@ def _faults(
         (rows["stratum"].isna(), f"without {' or '.join(grouping.within)}"),
         (rows["block"] < 0, f"without {' or '.join(grouping.block)}"),
     ]
-
-
-def _sift(faults: list[tuple[pd.Series, str]]) -> tuple[np.ndarray, list[str]]:
-    """The rows without a fault, and a count of the others by their first."""
     usable, left_out = np.array(True), []
     for faulty, reason in faults:
         if count := (faulty.to_numpy() & usable).sum():

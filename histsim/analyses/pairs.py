@@ -13,7 +13,7 @@ import pandas as pd
 
 from histsim import comparison
 from histsim.analyses.circles import Circle
-from histsim.comparison.blocks import MIN_BLOCKS
+from histsim.comparison.blocks import ENOUGH_BLOCKS, MIN_BLOCKS
 from histsim.comparison.corrections import PooledHolm
 from histsim.comparison.significance import USUAL_RESAMPLES, TooFewBlocks
 from histsim.files.header import listing
@@ -135,10 +135,8 @@ def _differences(a: Group, b: Group) -> dict[str, Any]:
         a.values, b.values, a.scale, a_weights=a.weights, b_weights=b.weights
     )
     row = {"n_a": a.n, "n_b": b.n, "distance": apart, "mpac": 1 - apart / period}
-    (row["mean_a"], row["concentration_a"]), (row["mean_b"], row["concentration_b"]) = (
-        a.centre,
-        b.centre,
-    )
+    row["mean_a"], row["concentration_a"] = a.centre
+    row["mean_b"], row["concentration_b"] = b.centre
     shift = period / 2 - (period / 2 + a.centre[0] - b.centre[0]) % period  # the shorter way
     return row | {"shift": round(shift, 10)}
 
@@ -156,7 +154,7 @@ class _Tests:
         self.block_rows, self.counted, self.seed = block_rows, counted, seed
         self.disordered: dict[str, None] = {}
         self.merged: list[int] = []
-        self.inflated = 0
+        self.inflated = self.scant = 0
         self.least_p: list[float] = []
 
     def run(self, pair: dict[str, Group]) -> dict[str, float]:
@@ -180,6 +178,7 @@ class _Tests:
         self.merged.append(test.merged)
         self.inflated += test.merged == 1 and test.inflation > 1 and test.pvalue > 0
         if len(null := test.null_distribution):
+            self.scant += bool(blocks) and min(len(pd.unique(b)) for b in blocks) < ENOUGH_BLOCKS
             at_the_top = np.isclose(null, null.max()).sum()
             self.least_p.append((at_the_top - bool(self.pooled)) / len(null))
             if self.pooled:
@@ -205,6 +204,12 @@ class _Tests:
             notes.append(
                 f"Neighbouring blocks seem correlated{pairs(self.inflated)}, and are too few to be "
                 "merged, so the test allowed for more noise."
+            )
+        if self.scant:
+            notes.append(
+                f"A group has fewer than {ENOUGH_BLOCKS} blocks{pairs(self.scant)}. So few can "
+                "hide a difference, and the test can hardly tell if they depend on each other. If "
+                "they are spans of time, shorter ones such as days are safer."
             )
         if self.disordered:
             notes.append(

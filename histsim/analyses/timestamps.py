@@ -24,9 +24,9 @@ _CLOCK = re.compile(
     r"\s*(?:Z|(?-i:UTC|[A-Z]{2,3}T))?\s*(?:[-+]\d\d?(?::?\d\d)?)?",
     re.IGNORECASE,
 )
-# As numbers, these have lost their zeros: 130 is 01:30, and 22.3 is 22:30.
-_NUMERIC_PATTERNS = {"%H%M": "04.0f", "%H%M%S": "06.0f", "%H.%M": ".2f"}
-_REMEDY = "Say how they are written, as in --time-format '%d/%m/%Y %H:%M:%S'"
+_OFFSET = r" ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)"
+_REMEDY = "Say how they are written, as in --time-format '%d/%m/%Y %H:%M' or '%m/%d/%y %I:%M:%S %p'"
+IF_A_CODE = "Only for a value that means no reading, pass --missing."
 
 
 class Timestamps:
@@ -39,11 +39,13 @@ class Timestamps:
 
     def __init__(self, column: pd.Series, pattern: str | None = None) -> None:
         self.column = column
+        self._lacks_year = bool(pattern and not re.search("%[YyGcxF]", pattern))
         self.rows, distinct = pd.factorize(column.to_numpy())
         if pattern:
             moments = _parsed(distinct.tolist(), pattern)
             if (wrong := np.append(moments.isna(), False)[self.rows]).any():
-                raise ValueError(unread(column, wrong, f"times like --time-format {pattern}"))
+                kind = f"times like --time-format {pattern}"
+                raise ValueError(f"{unread(column, wrong, kind)} {IF_A_CODE}")
             distinct = np.datetime_as_string(moments.to_numpy(), "s")
             if not re.search("%[djFxcYymbB]", pattern):  # the date is only pandas's filler
                 distinct = np.array([moment[11:] for moment in distinct.tolist()])
@@ -75,6 +77,7 @@ class Timestamps:
 
     def days_into(self, cycle: str) -> np.ndarray:
         """Days since Monday or New Year. A leap year is squeezed into 365 days."""
+        self._check_year(cycle)
         if cycle == "week":
             return self.days.day_of_week.to_numpy() + self.hours / 24
         length = np.where(self.days.is_leap_year, 366, 365)
@@ -86,19 +89,24 @@ class Timestamps:
             if (wrong := np.isnan(self.hours) & (self.rows >= 0)).any():
                 raise ValueError(f"{unread(self.column, wrong, 'clock times')} {_REMEDY}.")
             return pd.Series(self.hours // 1 % 24, self.column.index)
+        self._check_year(part)
         codes, days = self.days.factorize()
         names = [name.lstrip("0") for name in pd.DatetimeIndex(days).strftime(PARTS[part])]
         return pd.Series(np.array([*names, np.nan], object)[codes], self.column.index, object)
 
     def doubts(self) -> list[str]:
         """What the user should know about how the clock times were read."""
-        notes, clocks = [], [clock.upper() for clock in self._clocks]
-        if any(clock.endswith(("Z", "UTC")) for clock in clocks):
+        notes, clocks = [], list(self._clocks)
+        if any(str(cell).upper().endswith(("Z", "UTC")) for cell in self.column[:1000]):
             notes.append("Times marked as UTC were read as written, not as local time.")
         if "" in clocks and len(clocks) > 1:
             bare = np.append(self._clock_of == clocks.index(""), False)[self.rows].sum()
             notes.append(f"Dates without a time were read as midnight: {bare:,} of them.")
         return notes
+
+    def _check_year(self, wanted: str) -> None:
+        if self._lacks_year and wanted.startswith("week"):  # pandas would take the year for 1900
+            raise ValueError(f"Column {self.column.name!r} has no year, so its weeks are unknown.")
 
 
 def fits(column: pd.Series, pattern: str) -> bool:
@@ -115,31 +123,43 @@ def unread(column: pd.Series, wrong: np.ndarray, kind: str) -> str:
 
 def _parsed(cells: list[str | float], pattern: str) -> pd.DatetimeIndex:
     """The cells as times, or NaT where they do not fit the pattern."""
-    texts = pd.Series(
-        [f"{c:.15g}" if isinstance(c, float) else str(c) for c in cells], dtype=object
-    )
-    if layout := _NUMERIC_PATTERNS.get(pattern.replace(",", ".")):
-        numbers = pd.to_numeric(texts.str.replace(",", "."), errors="coerce")
-        exact = numbers.where(numbers.round(int(layout[-2])) == numbers)
-        texts = (
-            exact.map(f"{{:{layout}}}".format)
-            .astype(object)
-            .str.replace(r"^24(?=\.?0+$)", "00", regex=True)
-        )
-        pattern = pattern.replace(",", ".")
+    written = (f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in cells)
+    texts, fields = pd.Series(list(written), dtype=object), pattern.split()
+    if re.search(r"%[a-zA-Z]%[^z]|%[HI][.,]%M", pattern):
+        texts = texts.map(lambda text: _with_zeros(text.split(), fields)).astype(object)
     if "%p" in pattern:  # beside %H, it would be ignored
         pattern = pattern.replace("%H", "%I")
     # An offset is passed over, as it is without a pattern; pandas would refuse a mixture of them.
-    offset = r"(?<=:\d\d)(\.\d+)? ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)$"
+    offset = rf"(?<=:\d\d)(\.\d+)?{_OFFSET}$"
     if texts[:100].str.count(offset).any():
-        pattern, texts = (
-            re.sub(" ?%[zZ]$", "", pattern),
-            texts.str.replace(offset, r"\1", regex=True),
-        )
+        pattern = re.sub(rf"( ?%[zZ]|{_OFFSET})$", "", pattern)
+        texts = texts.str.replace(offset, r"\1", regex=True)
     try:
-        return pd.DatetimeIndex(pd.to_datetime(texts, format=pattern, errors="coerce"))
+        moments = pd.to_datetime(texts, format=pattern, errors="coerce")
     except (ValueError, re.error) as error:
         raise ValueError(f"--time-format {pattern} is no strftime pattern: {error}") from None
+    if re.search(r"(^| )%H\S*$", pattern):  # 2400 and 2515 are early on the next day
+        late = texts[moments.isna()].str.replace(
+            r"(?<!\S)2[4-9](?=\S*$)", lambda hour: f"0{int(hour[0]) - 24}", regex=True
+        )
+        next_day = pd.to_datetime(late, format=pattern, errors="coerce") + pd.Timedelta(days=1)
+        moments = moments.fillna(next_day)
+    return pd.DatetimeIndex(moments)
+
+
+def _with_zeros(words: list[str], fields: list[str]) -> str:
+    """Put back the zeros that times lose as numbers, or 130 would be read as 13:00.
+
+    >>> _with_zeros(["1052024", "130", "22.3"], ["%d%m%Y", "%H%M", "%H.%M"])
+    '01052024 0130 22.30'
+    """
+    for k, (word, field) in enumerate(zip(words, fields, strict=False)):
+        if word.isdigit() and re.fullmatch("(%[ymdHIMS])+(%Y)?", field):
+            words[k] = word.zfill(len(field) + 2 * field.count("%Y"))
+        elif re.fullmatch("%[HI][.,]%M", field):
+            hour, _, minute = word.replace(",", ".").partition(".")
+            words[k] = f"{hour:0>2}{field[2]}{minute:0<2}"
+    return " ".join(words)
 
 
 def _hours(clock: str) -> float:

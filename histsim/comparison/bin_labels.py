@@ -27,7 +27,7 @@ def check_order(
     """Ordered bins are taken as even steps across the span, which labels must not contradict."""
     if labels is None or not measure.ordered or len(labels) < 2:
         return
-    positions, period = _positions(labels)
+    positions, period = positions_of(labels)
     if np.isnan(positions).any():  # such as low, middle and high, whose order only the user knows
         return
     if period:
@@ -49,7 +49,7 @@ def check_order(
     )
 
 
-def _positions(labels: pd.Index) -> tuple[np.ndarray, float | None]:
+def positions_of(labels: pd.Index) -> tuple[np.ndarray, float | None]:
     """Where the labels lie, or NaN; and a period, if they are names that have one."""
     if labels.dtype.kind in "iuf":
         return labels.to_numpy(dtype=float), None

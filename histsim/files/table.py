@@ -51,6 +51,7 @@ def read_table(
     2    EWR     270.0
     3    EWR     250.0
     """
+    missing = _strings(missing)
     try:
         skipped = SkippedRows(str(skip_rows or ""))
         sheets = open_sheets(Path(path), needed, encoding, separator, sheet, skipped)
@@ -68,7 +69,7 @@ def read_table(
         others = set() if only else set(body.names[body.has_row_names :])
         wanted = [name for name in body.names if name in spelling or name in others]
         tests = [RowTest.parse(test, body.names) for test in _strings(where)]
-        table, left_out = _parse(body, wanted, meanings, tests)
+        table, left_out = _parse(body, wanted, meanings, tests, numeric_codes(missing))
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{Path(path).name}: {error}") from None
     unused = [name for name in body.unnamed if name in table and name not in spelling]
@@ -102,7 +103,7 @@ def _meanings(
     )
     as_text = written | labelled
     codes: dict[str, list[str]] = {name: [] for name in body.names}
-    for code in map(str.strip, _strings(missing)):
+    for code in map(str.strip, missing):
         if parts := re.fullmatch(r"(.*\w.*)=(.*)", code):
             codes[find_column(body.names, parts[1].strip())].append(parts[2].strip())
         else:  # a number such as 0 may mean "no reading", and yet be a fine label
@@ -121,14 +122,22 @@ def _meanings(
 
 
 def _parse(
-    body: Body, wanted: list[str], meanings: dict[str, Meaning], tests: list[RowTest]
+    body: Body,
+    wanted: list[str],
+    meanings: dict[str, Meaning],
+    tests: list[RowTest],
+    codes: list[float],
 ) -> tuple[pd.DataFrame, int]:
-    """The wanted columns of the rows that pass the tests, and how many rows did not."""
+    """The wanted columns of the rows that pass the tests, and how many rows did not.
+
+    The ``codes`` are the numbers declared missing without naming a column.
+    """
     read = {name: meanings[name] for name in [*wanted, *(test.column for test in tests)]}
     raw = body.parse(read, strings={test.column for test in tests if not test.is_ordering})
     n_rows = len(raw)
     for test in tests:  # first, so that a word in a row that goes does not matter
-        passing = test.passes(raw[test.column], meanings[test.column])
+        doubtful = [] if test.column in wanted else codes
+        passing = test.passes(raw[test.column], meanings[test.column], doubtful)
         body.notes.append(
             f"--where {test.written!r} left out {(~passing).sum():,} of {len(raw):,} rows."
         )

@@ -2,12 +2,12 @@
 
 import operator
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from histsim.files.cells import Meaning, distinct_cells
+from histsim.files.cells import Meaning, distinct_cells, numeric_codes
 from histsim.files.header import find_column, listing
 
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -37,10 +37,21 @@ class RowTest:
     def is_ordering(self) -> bool:
         return self.sign in _ORDER
 
-    def passes(self, column: pd.Series, meaning: Meaning) -> np.ndarray:
-        """Which rows of the column, not yet interpreted, pass. It is an error if none does."""
+    def passes(self, column: pd.Series, meaning: Meaning, doubtful: list[float]) -> np.ndarray:
+        """Which rows of the column, not yet interpreted, pass. It is an error if none does.
+
+        The ``doubtful`` codes for missing values may have been meant for other columns only.
+        """
         if self.is_ordering:
-            passing = self._in_order(meaning.of(column))
+            values = replace(meaning, as_text=False, keeps_numbers=True).of(column)
+            passing = self._in_order(values)
+            if len(clashes := values[passing & values.isin(doubtful)]):
+                code = f"{clashes.iloc[0]:.10g}"
+                raise ValueError(
+                    f"--missing {code} would also make {code} in {self.column!r} fail --where. In "
+                    f"its place, pass --missing COL={code} for each column where it is a code."
+                )
+            passing &= ~values.isin(numeric_codes(meaning.codes)).to_numpy()
         else:
             passing = self._equal(column, meaning) != (self.sign == "!=")
         if not passing.any():

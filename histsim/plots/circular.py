@@ -11,6 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
+from histsim.comparison.bin_labels import check_order, labels_of, positions_of
+from histsim.comparison.measures import MEASURES
 from histsim.comparison.scales import Circular
 from histsim.plots.style import COLOURS, GREEN, PALE, PINK, short, styled
 
@@ -32,9 +34,9 @@ def roses(
 ) -> Figure:
     """Overlay histograms on a circle, clockwise from the top. A sector's area shows its share.
 
-    ``histograms`` maps labels to counts, or has a row for each. The labels of ``hs.histogram``
-    place the bins; plain lists start at 0. ``ax`` must be polar, and ``top`` is the share at its
-    rim. A period of 360 draws a compass, and 24 a clock; ``marks`` names other even steps from 0.
+    ``histograms`` maps labels to counts, or has a row for each. The labels of a Series place the
+    bins; plain lists start at 0. ``ax`` must be polar, and ``top`` is the share at its rim. A
+    period of 360 draws a compass, and 24 a clock; ``marks`` names other even steps from 0.
 
     >>> [text.get_text() for text in roses({"calm day": [3, 1, 0, 0]}).axes[0].get_xticklabels()]
     ['N', 'NE', 'E', 'SE', 'S', 'SW', 'W', 'NW']
@@ -51,13 +53,8 @@ def roses(
         if not shares.any():
             continue  # it keeps its colour, so that panels agree
         shares, bins = shares / shares.sum(), len(shares)
-        centres = np.arange(bins) / bins
-        if isinstance(counts, pd.Series) and counts.index.dtype.kind == "f":
-            centres = counts.index.to_numpy() / period
-            if not np.allclose(np.diff(centres), 1 / bins, rtol=0.01):
-                raise ValueError(
-                    f"the bins of {label!r} do not divide a period of {period:g} evenly"
-                )
+        centres = _centres(counts, period, repr(label))
+        shares, centres = shares[np.argsort(centres)], np.sort(centres)
         arc = np.linspace(-0.5, 0.5, 2 + 72 // bins) / bins
         angles = 2 * np.pi * (centres[:, None] + arc).ravel()
         radii = np.repeat(np.sqrt(shares), len(arc))
@@ -162,6 +159,20 @@ def similarity_matrix(similarities: ArrayLike, *, ax: Axes | None = None) -> Fig
             ink = "white" if 2 * value > values.min() + values.max() else "black"
             ax.text(column, row, f"{value:.3f}", ha="center", va="center", color=ink, size=8)
     return _root(ax)
+
+
+def _centres(counts: Any, period: float, name: str) -> np.ndarray:
+    """The middle of each bin in turns: where its label says, or else in even steps from 0."""
+    if (labels := labels_of(counts)) is not None:
+        check_order(labels, MEASURES["circular"], name, period)
+        positions, own_period = positions_of(labels)
+        turns = positions / (own_period or period) % 1
+        is_even = np.allclose(np.diff(np.sort(turns)), 1 / len(turns), rtol=0.02)
+        if is_even and own_period in (None, 360):  # months and weekdays are placed by ``marks``
+            return turns
+        if labels.dtype.kind == "f":
+            raise ValueError(f"the bins of {name} do not divide a period of {period:g} evenly")
+    return np.arange(len(counts)) / len(counts)
 
 
 def _dial(ax: Axes | None, period: float, marks: Sequence[str] | None) -> tuple[Figure, Any]:
