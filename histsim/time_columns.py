@@ -18,16 +18,19 @@ _EVIDENT_ORDERS = ["%Y-%m-%d", "%Y-%m", "%d-%b-%Y", "%b-%d-%Y"]
 _OTHER_ORDERS = {DATE: [], DAY_FIRST: ["%d-%m-%Y"], MONTH_FIRST: ["%m-%d-%Y"]}
 _ISO = r"\d{4}-\d\d-\d\d[T ][\d:.]+"  # the usual timestamps, which pandas reads far faster
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_OFFSET = r"(?:Z|UTC|[-+]\d\d(?::?\d\d)?)"
+_CLOCK = r"""(?P<hours>\d+) (?=[:h]|\s*[ap]\.?m)
+    (?:[:h](?P<minutes>[0-5]\d) (?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?)?
+    \s*(?:(?P<half>[ap])\.?\s?m\.?)?
+    \s*(?:Z|(?-i:UTC|[A-Z]{2,3}T))? \s*(?:[-+]\d\d?(?::?\d\d)?)?  # a zone, and an offset
+"""
 _TIME = re.compile(
     rf"""^(?=\w)(?:
         (?P<date> (?:19|20)\d\d-(?:0\d|1[0-2])$ | \d{{4}}[-/.][01]?\d[-/.][0-3]?\d
             | (?:[0-3]?\d[-/.][0-3]?\d[-/.] | \d\d?[- ]{_MONTH}[- ] | {_MONTH}\ \d\d?,?\ )
               (?:19|20)?\d\d)
         | (?P<days>\d+)\ days?
-    )?(?:
-        (?:^|[T, ]+) (?P<hours>\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?
-        \ ?(?P<half>(?-i:[ap]m|[AP]M))? \ ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?
-    )?$""",
+    )? (?:(?:^|[T, ]+) {_CLOCK})?$""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -64,20 +67,16 @@ def seconds(column: pd.Series, form: str, remedy: str = _REMEDY) -> np.ndarray:
     if column.dtype.kind == ("m" if form == DURATION else "M"):
         return _count_seconds(column)
     codes, texts = _distinct(column)
-    if "%" in form or (form == DATE and texts.str.fullmatch(_ISO).all()):
-        pattern = form if "%" in form else "ISO8601"
-        found = _count_seconds(pd.to_datetime(texts, format=pattern, errors="coerce"))
+    if "%" in form:
+        found = _count_seconds(pd.Series(by_pattern(texts.tolist(), form)))
+    elif form == DATE and texts.str.fullmatch(_ISO).all():
+        found = _count_seconds(pd.to_datetime(texts, format="ISO8601", errors="coerce"))
     else:
         parts = texts.str.extract(_TIME)
-        days, hours, minutes, rest = (
-            parts[unit].astype(float).fillna(0) for unit in ("days", "hours", "minutes", "seconds")
-        )
-        hours = hours.where(
-            parts["half"].isna(), hours % 12 + 12 * parts["half"].isin(["pm", "PM"])
-        )
-        found = (_DAY * days + 3600 * hours + 60 * minutes + rest).to_numpy()
+        found = _DAY * parts["days"].astype(float).fillna(0).to_numpy() + _on_the_clock(parts)
         if form == DURATION:
-            if parts["seconds"].notna().any() and (hours[parts["seconds"].isna()] > 24).any():
+            brief = parts["seconds"].isna()
+            if not brief.all() and (parts["hours"][brief].astype(float) > 24).any():
                 raise ValueError(
                     f"In column {column.name!r}, some times seem to be in minutes and seconds. "
                     "Write them all with their hours, as in 0:59:10."
@@ -93,6 +92,60 @@ def seconds(column: pd.Series, form: str, remedy: str = _REMEDY) -> np.ndarray:
             f"{'time or duration' if form == DURATION else wanted}. {remedy}."
         )
     return np.append(found, np.nan)[codes]
+
+
+def clock_hours(clocks: list[str]) -> np.ndarray:
+    """Times of day as hours, or NaN where the text is none."""
+    parts = pd.Series(clocks, dtype=object).str.extract(f"^{_CLOCK}$", _TIME.flags)
+    return np.where(parts["hours"].isna(), np.nan, _on_the_clock(parts) / 3600)
+
+
+def fits(column: pd.Series, pattern: str) -> bool:
+    """Whether any of a column's first values is written in the strftime pattern."""
+    return bool(by_pattern(column.dropna()[:100].tolist(), pattern).notna().any())
+
+
+def by_pattern(cells: list[str | float], pattern: str) -> pd.DatetimeIndex:
+    """The cells as times, or NaT where they do not fit the strftime pattern."""
+    written = (f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in cells)
+    texts, fields = pd.Series(list(written), dtype=object), pattern.split()
+    if re.search(r"%[a-zA-Z]%[^z]|%[HI][.,]%M", pattern):
+        texts = texts.map(lambda text: _with_zeros(text.split(), fields)).astype(object)
+    if "%p" in pattern:  # beside %H, it would be ignored
+        pattern = pattern.replace("%H", "%I")
+    # An offset is passed over, as it is without a pattern; pandas would refuse a mixture of them.
+    offset = rf"(?<=:\d\d)(\.\d+)? ?{_OFFSET}$"
+    if texts[:100].str.count(offset).any():
+        pattern = re.sub(rf" ?(%[zZ]|{_OFFSET})$", "", pattern)
+        texts = texts.str.replace(offset, r"\1", regex=True)
+    try:
+        moments = pd.to_datetime(texts, format=pattern, errors="coerce")
+    except (ValueError, re.error) as error:
+        raise ValueError(
+            f"--time-format {pattern} cannot be used as a strftime pattern: {error}"
+        ) from None
+    if re.search(r"(^| )%H\S*$", pattern):  # 2400 and 2515 are early on the next day
+        late = texts[moments.isna()].str.replace(
+            r"(?<!\S)2[4-9](?=\S*$)", lambda hour: f"0{int(hour[0]) - 24}", regex=True
+        )
+        next_day = pd.to_datetime(late, format=pattern, errors="coerce") + pd.Timedelta(days=1)
+        moments = moments.fillna(next_day)
+    return pd.DatetimeIndex(moments).tz_localize(None)
+
+
+def _with_zeros(words: list[str], fields: list[str]) -> str:
+    """Put back the zeros that times lose as numbers, or 130 would be read as 13:00.
+
+    >>> _with_zeros(["1052024", "130", "22.3"], ["%d%m%Y", "%H%M", "%H.%M"])
+    '01052024 0130 22.30'
+    """
+    for k, (word, field) in enumerate(zip(words, fields, strict=False)):
+        if word.isdigit() and re.fullmatch("(%[ymdHIMS])+(%Y)?", field):
+            words[k] = word.zfill(len(field) + 2 * field.count("%Y"))
+        elif re.fullmatch("%[HI][.,]%M", field):
+            hour, _, minute = word.replace(",", ".").partition(".")
+            words[k] = f"{hour:0>2}{field[2]}{minute:0<2}"
+    return " ".join(words)
 
 
 def format_time(value: float, form: str) -> str:
@@ -136,6 +189,15 @@ def round_times(cuts: Any, values: np.ndarray, form: str) -> np.ndarray:
 def _distinct(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
     codes, values = pd.factorize(column)
     return codes, pd.Series([str(value).strip() for value in values.tolist()], dtype=object)
+
+
+def _on_the_clock(parts: pd.DataFrame) -> np.ndarray:
+    """The seconds since midnight, from the groups of `_CLOCK`."""
+    units = parts[["hours", "minutes", "seconds"]].fillna("0").replace(",", ".", regex=True)
+    hours, minutes, rest = units.to_numpy(float).T
+    of_twelve = hours % 12 + 12 * parts["half"].isin(["p", "P"]).to_numpy()
+    of_twelve[(hours > 12) & (hours != of_twelve)] = np.nan  # 13:30 PM is clear; 13:30 AM is not
+    return 3600 * np.where(parts["half"].isna(), hours, of_twelve) + 60 * minutes + rest
 
 
 def _count_seconds(times: pd.Series) -> np.ndarray:

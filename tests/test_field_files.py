@@ -127,7 +127,6 @@ def test_the_table_tells_how_it_was_read(read):
         "width": 5,
         "missing": {"5": ["1.5"]},
         "text": ["2"],
-        "left_out": 1,
     }
 
 
@@ -201,7 +200,6 @@ TESTED = """id;level;speed;month;seen;age>65;reading
 def test_where_keeps_the_rows_that_pass_every_test(read, where, ids):
     table = read(TESTED, "id", where=where, missing=["speed=99"])
     assert_holds(table, {"id": ids})
-    assert table.attrs["left_out"] == 5 - len(ids)
 
 
 def test_a_word_in_a_row_that_is_left_out_does_not_matter(read):

@@ -10,10 +10,11 @@ import pandas as pd
 
 from histsim.analyses.circles import Circle, circle_for, is_half_turn
 from histsim.analyses.labels import read_labels
-from histsim.analyses.positions import Readings, from_names, from_numbers, from_times
-from histsim.analyses.timestamps import CYCLES, PARTS, Timestamps, fits, unread
+from histsim.analyses.positions import Readings, from_names, from_times, read_positions
+from histsim.analyses.timestamps import CYCLES, PARTS, Timestamps, unread
 from histsim.files.cells import numeric_codes
 from histsim.files.header import listing
+from histsim.time_columns import fits
 
 
 @dataclass
@@ -128,7 +129,7 @@ class Grouping:
                 if column[weighty].notna().any():
                     column = column.where(weighty)  # so that calms of weight 0 raise no doubt
                 implied = {"day": 24, "week": 7, "year": 365}.get(self.cycle or "")
-                return from_numbers(column, period or implied, self.wrap)
+                return read_positions(column, period or implied, self.wrap)
             if named := from_names(column, period):
                 return named
         return from_times(self._timestamps(column), period, self.wrap, self.cycle)

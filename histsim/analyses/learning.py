@@ -13,7 +13,7 @@ from histsim.analyses.positions import read_positions
 from histsim.columns import Columns
 from histsim.files import find_column
 from histsim.rules.voting.voting_rules import Source, VotingRules
-from histsim.time_columns import DURATION, seconds, time_form
+from histsim.time_columns import DURATION, fits, seconds, time_form
 
 TIME_REMEDY = "Pass its form, as in --time-format %d/%m/%y, or --missing for a word that means none"
 
@@ -145,7 +145,7 @@ def written_as(column: pd.Series, pattern: str | None) -> bool:
         return False
     if "%y" not in pattern.lower() or re.search(r"(%\w).*\1", pattern):
         raise ValueError("--time-format must give a date, each part once, as in %d/%m/%y.")
-    return bool(pd.to_datetime(column.dropna()[:20], format=pattern, errors="coerce").count())
+    return fits(column, pattern)
 
 
 def as_times(column: pd.Series, form: str, remedy: str) -> np.ndarray:

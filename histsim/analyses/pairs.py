@@ -117,16 +117,14 @@ class Groups:
             table["p_holm"] = tests.corrected(table["p"])
         table = table[[name for name in (self.within, *COLUMNS) if name and name in table]]
         table.attrs["notes"] = tests.notes(table) if tests else []
-        if independent and not self.counted and self._whole_weights():
+        weights = (group.weights for groups in self.strata.values() for group in groups.values())
+        whole = (each is not None and not (each % 1).any() for each in weights)
+        if independent and not self.counted and all(whole):
             table.attrs["notes"].append(
                 "The test took each row as one observation, whatever its weight. If a row stands "
                 "for that many independent observations, pass --counts in place of --weight."
             )
         return table
-
-    def _whole_weights(self) -> bool:
-        weights = (group.weights for groups in self.strata.values() for group in groups.values())
-        return all(each is not None and not (each % 1).any() for each in weights)
 
 
 def _differences(a: Group, b: Group) -> dict[str, Any]:
@@ -154,7 +152,7 @@ class _Tests:
         self.block_rows, self.counted, self.seed = block_rows, counted, seed
         self.disordered: dict[str, None] = {}
         self.merged: list[int] = []
-        self.inflated = self.scant = 0
+        self.correlated = self.scant = 0  # pairs with correlated blocks, and with few
         self.least_p: list[float] = []
 
     def run(self, pair: dict[str, Group]) -> dict[str, float]:
@@ -176,10 +174,10 @@ class _Tests:
                 rng=self.seed + len(self.merged),  # pooling needs each pair's own resamples
             )
         self.merged.append(test.merged)
-        self.inflated += test.merged == 1 and test.inflation > 1 and test.pvalue > 0
         if len(null := test.null_distribution):
+            self.correlated += test.merged > 1 or test.inflation > 1
             self.scant += bool(blocks) and min(len(pd.unique(b)) for b in blocks) < ENOUGH_BLOCKS
-            at_the_top = np.isclose(null, null.max()).sum()
+            at_the_top = np.isclose(null, null.max()).sum()  # they set the least possible p-value
             self.least_p.append((at_the_top - bool(self.pooled)) / len(null))
             if self.pooled:
                 self.pooled.add(test)
@@ -194,17 +192,10 @@ class _Tests:
             return f" for {count:,} of {len(table):,} pairs" if len(table) > 1 else ""
 
         notes = []
-        if merged := [length for length in self.merged if length > 1]:
-            lengths = " to ".join(map(str, sorted({min(merged), max(merged)})))
-            notes.append(
-                f"Neighbouring blocks were correlated{pairs(len(merged))}, so the test merged "
-                f"them, {lengths} at a time."
-            )
-        if self.inflated:
-            notes.append(
-                f"Neighbouring blocks seem correlated{pairs(self.inflated)}, and are too few to be "
-                "merged, so the test allowed for more noise."
-            )
+        if self.correlated:
+            most, share = max(self.merged), pairs(self.correlated)
+            did = f"merged them, up to {most} at a time" if most > 1 else "allowed for more noise"
+            notes.append(f"Neighbouring blocks were correlated{share}, so the test {did}.")
         if self.scant:
             notes.append(
                 f"A group has fewer than {ENOUGH_BLOCKS} blocks{pairs(self.scant)}. So few can "

@@ -3,6 +3,7 @@
 The library wraps any finite number. A file is held to more, since 999 is no direction.
 """
 
+import math
 import re
 from typing import NamedTuple
 
@@ -13,7 +14,14 @@ from histsim.analyses.timestamps import CYCLES, IF_A_CODE, Timestamps, unread
 from histsim.circle_names import PERIODS, place_names
 from histsim.files.header import listing
 
-_SMALLER_PERIODS = {1: "fractions of a turn or day", 6.2832: "radians", 24: "hours"}
+PERIOD_OPTION = "--period "
+# The periods in which each kind of text can be given; the first is the default.
+_FITTING: dict[str, list[float]] = {
+    "clock times": [24, 1, 1440, 86400, 360, math.tau],
+    "compass points": [360, 1, 8, 16, 400, math.tau],
+    "months": [12],
+    "weekdays": [7],
+}
 _USUAL_CODE = re.compile(r"-?([789])\1{2,}.*|-?99\d?(\.\d+)?|-[19]|[67]999|-?3276[78]|65535")
 
 
@@ -21,11 +29,25 @@ class Readings(NamedTuple):
     positions: np.ndarray  # NaN where missing
     period: float
     notes: list[str]
-    kind: str = "numbers"  # or "clock times", a key of PERIODS, or "week" or "year" for dates
+    kind: str = "numbers"  # or a key of _FITTING, or "week" or "year" for dates on that cycle
 
 
-def from_numbers(column: pd.Series, period: float | None, wrap: bool) -> Readings:
-    """Numbers, which must suit the period unless ``wrap`` takes them on trust."""
+def read_positions(
+    column: pd.Series, period: float | None, wrap: bool = False, option: str = PERIOD_OPTION
+) -> Readings:
+    """Numbers, clock times, or the names of compass points, months or weekdays.
+
+    ``wrap`` takes any value on trust. Messages write ``option`` before a period that they propose.
+
+    >>> read_positions(pd.Series(["11:30 PM", "2024-06-01T06:15+02:00"]), None).positions
+    array([23.5 ,  6.25])
+    >>> read_positions(pd.Series(["N", "sw"]), None).positions
+    array([  0., 225.])
+    """
+    if column.dtype.kind not in "if":
+        return from_names(column, period, option) or from_times(
+            Timestamps(column), period, wrap, option=option
+        )
     values = column.to_numpy(dtype=float)
     seen, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     extent = f"Column {column.name!r} runs from {seen[0]:.10g} to {seen[-1]:.10g}"
@@ -36,21 +58,27 @@ def from_numbers(column: pd.Series, period: float | None, wrap: bool) -> Reading
         )
     if wrap:
         return Readings(values, period, [])
-    notes = _question_clock_digits(seen, period, extent)
-    _refuse_strays(seen, period, extent)
-    notes += _question_period(seen, period, extent)
+    notes = _question_clock_digits(seen, period, extent, option)
+    _refuse_strays(seen, period, extent, option)
+    notes += _question_period(seen, period, extent, option)
     return Readings(values, period, notes + _question_calms(seen, counts, period, column.name))
 
 
-def from_times(stamps: Timestamps, period: float | None, wrap: bool, cycle: str | None) -> Readings:
+def from_times(
+    stamps: Timestamps,
+    period: float | None,
+    wrap: bool,
+    cycle: str | None = None,
+    option: str = PERIOD_OPTION,
+) -> Readings:
     """Clock times on a day, or dates on the ``cycle`` of a week or a year."""
-    column, hours = stamps.column, stamps.hours
+    column, hours, ours = stamps.column, stamps.hours, option == PERIOD_OPTION
     if (wrong := np.isnan(hours) & column.notna().to_numpy()).any():
-        remedy = "If they are times, say how they are written with --time-format."
+        remedy = " If they are times, say how they are written with --time-format." * ours
         if np.isnan(hours).all():
             kind = "numbers, clock times, dates or English names of directions, months or days"
-            raise ValueError(f"{unread(column, wrong, kind)} {remedy}")
-        raise ValueError(f"{unread(column, wrong, 'clock times')} {remedy} {IF_A_CODE}")
+            raise ValueError(unread(column, wrong, kind) + remedy)
+        raise ValueError(f"{unread(column, wrong, 'clock times')}{remedy} {IF_A_CODE}")
     if not wrap and (late := hours > 24).any():
         remedy = "If such times are after midnight, pass --wrap."
         raise ValueError(f"{unread(column, late, 'times up to 24:00')} {remedy}")
@@ -58,29 +86,26 @@ def from_times(stamps: Timestamps, period: float | None, wrap: bool, cycle: str 
         if period not in (None, CYCLES[cycle]):
             raise ValueError(f"--cycle {cycle} sets the period of dates; leave out --period.")
         return Readings(stamps.days_into(cycle), CYCLES[cycle], [], cycle)
-    if stamps.dated and not np.nanmax(hours):
+    if ours and stamps.dated and not np.nanmax(hours):
         raise ValueError(
             f"In column {column.name!r} every time is midnight. "
             "To compare the dates, pass --cycle year or --cycle week."
         )
     notes = stamps.doubts()
     morning = not stamps.dated and np.nanmin(hours) >= 1 and np.nanmax(hours) < 13
-    if morning and "m" not in str(column.dropna().iloc[0]).lower():
+    if ours and morning and not re.search("(?i)m", str(column.dropna().iloc[0])):
         notes.append(
             "All times lie from 1:00 to 12:59. If another column says AM or PM, name both, "
             "as in --value time,ampm --time-format '%I:%M %p'."
         )
-    if period not in (None, 24, 2400):  # 2400 is how the file wrote it, before --time-format
-        raise ValueError(f"Column {column.name!r} holds clock times; pass --period 24, or none.")
-    return Readings(hours.round(12), 24, notes, "clock times")
+    period = None if period == 2400 else period  # as the file wrote it, before --time-format
+    return _in_period(Readings(hours, 24, notes, "clock times"), period, column.name, option)
 
 
-def from_names(column: pd.Series, period: float | None) -> Readings | None:
-    """Compass points, months or weekdays; None if the column's first values are none of these.
-
-    >>> from_names(pd.Series(["N", "sw"]), None).positions
-    array([  0., 225.])
-    """
+def from_names(
+    column: pd.Series, period: float | None, option: str = PERIOD_OPTION
+) -> Readings | None:
+    """None if the column's first values are not names."""
     codes, cells = pd.factorize(column.to_numpy())
     if np.isnan(place_names(cells[:100])[1]).all():
         return None
@@ -88,33 +113,40 @@ def from_names(column: pd.Series, period: float | None) -> Readings | None:
     positions = np.append(places, np.nan)[codes]
     if (wrong := np.isnan(positions) & (codes >= 0)).any():
         raise ValueError(f"{unread(column, wrong, kind)} Only English names are known. {IF_A_CODE}")
-    if period not in (None, own := PERIODS[kind]):
-        raise ValueError(f"Column {column.name!r} holds {kind}; pass --period {own}, or none.")
-    return Readings(positions, own, [], kind)
+    return _in_period(Readings(positions, PERIODS[kind], [], kind), period, column.name, option)
 
 
-def _question_clock_digits(seen: np.ndarray, period: float, extent: str) -> list[str]:
+def _in_period(readings: Readings, period: float | None, name: object, option: str) -> Readings:
+    period = period or readings.period
+    if not np.isclose(period, _FITTING[readings.kind], rtol=1e-3).any():
+        raise ValueError(f"Column {name!r} holds {readings.kind}; pass {option}{readings.period}.")
+    positions = np.round(readings.positions * (period / readings.period), 12)
+    return readings._replace(positions=positions, period=period)
+
+
+def _question_clock_digits(seen: np.ndarray, period: float, extent: str, option: str) -> list[str]:
     """Refuse 0730 and 7.30 where they plainly stand for 7:30, and mention it where they may."""
     whole = not (seen % 1).any()
     digits = np.round(seen if whole else 100 * seen, 6)
     if not ((digits % 1 == 0) & (digits % 100 < 60) & (digits >= 0) & (digits < 3000)).all():
         return []
-    remedy = "If 0730 means 7:30, pass --time-format %H%M"
     if whole:
+        example, pattern = "0730", "%H%M"
         plain = possible = 2359 <= period <= 2400 or (
             period in (24, 1440) and seen[-1] >= 100 and (seen[-1] > period or len(seen) >= 10)
         )
     else:  # quarters and halves are as likely to be decimal hours
-        remedy = "If 7.30 means 7:30, pass --time-format %H.%M"
+        example, pattern = "7.30", "%H.%M"
         telling = (digits % 25 != 0).sum() * (period == 24)
         plain, possible = telling >= 4, telling > 0
-    doubt = f"{extent}, and no value ends in 60 to 99. {remedy}"
+    remedy = f"pass --time-format {pattern}" if option == PERIOD_OPTION else "write it with a colon"
+    doubt = f"{extent}, and no value ends in 60 to 99. If {example} means 7:30, {remedy}"
     if plain:
         raise ValueError(f"{doubt}; if they are plain numbers, pass --wrap.")
     return [f"{doubt}."] if possible else []
 
 
-def _refuse_strays(seen: np.ndarray, period: float, extent: str) -> None:
+def _refuse_strays(seen: np.ndarray, period: float, extent: str, option: str) -> None:
     """A file counts from 0 to the period, or half a period either way, but not both."""
     # This allows for leap years, and for 6.28 as the period of radians.
     rim = 366 if 365 <= period < 366 else period * 1.001
@@ -127,23 +159,23 @@ def _refuse_strays(seen: np.ndarray, period: float, extent: str) -> None:
     if len(strays) <= 5 and all(map(_USUAL_CODE.fullmatch, strays)):
         codes = " ".join(f"--missing {value}" for value in strays)
         remedy = f"If that means no reading, pass {codes}; else check the period, or pass --wrap."
-    elif period == 180:
+    elif period == 180 and option == PERIOD_OPTION:
         remedy = "If opposite directions are the same, pass --axial in place of the period."
-    elif seen[0] > 10 * period:
+    elif seen[0] > 10 * period and option == PERIOD_OPTION:
         remedy = "Check the period. For dates such as 20240630, pass --time-format %Y%m%d."
     named = listing(strays).replace("'", "")
-    raise ValueError(f"{extent}, and --period {period:g} has no place for {named}. {remedy}")
+    raise ValueError(f"{extent}, and {option}{period:g} has no place for {named}. {remedy}")
 
 
-def _question_period(seen: np.ndarray, period: float, extent: str) -> list[str]:
+def _question_period(seen: np.ndarray, period: float, extent: str, option: str) -> list[str]:
     """Refuse values that plainly have another unit, and mention those that may."""
-    others = dict(_SMALLER_PERIODS)
+    others = {1: "fractions of a turn or day", 6.2832: "radians", 24: "hours"}
     if not (seen % 1).any() and seen[0] >= 0:
         others |= {36: "tens of degrees"} if period == 360 else {12: "months", 53: "weeks"}
     for other, meaning in sorted(others.items()):
         if np.abs(seen).max() <= other <= period / 3:
-            doubt = f"{extent}, a small part of --period {period:g}. "
-            doubt += f"For {meaning}, pass --period {other}"
+            doubt = f"{extent}, a small part of {option}{period:g}. "
+            doubt += f"For {meaning}, pass {option}{other}"
             if len(seen) >= 10 and other <= period / 10 and np.ptp(seen) > other / 2:
                 raise ValueError(f"{doubt}; if the period is right, pass --wrap.")
             return [f"{doubt}."]

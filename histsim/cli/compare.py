@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 _columns = partial(click.option, multiple=True, metavar="COLS")
+_count = partial(click.option, type=click.IntRange(1), metavar="N")
+_UNITS = click.Choice(["degrees", "hours", "minutes", "radians"])
 
 
 @click.command()
@@ -33,20 +35,11 @@ _columns = partial(click.option, multiple=True, metavar="COLS")
 @click.option("--weight", metavar="COL", help="How much each row counts.")
 @click.option("--counts", metavar="COL", help="How many observations each row stands for.")
 @_columns("--block", help="Test, keeping together the rows that share these, such as when:date.")
-@click.option(
-    "--block-rows",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Test, keeping runs of N rows together.",
-)
+@_count("--block-rows", help="Test, keeping runs of N rows together.")
 @click.option("--independent", is_flag=True, help="Test, taking the rows as independent.")
-@click.option("--resamples", type=click.IntRange(1), metavar="N", help="By default, enough.")
+@_count("--resamples", help="By default, enough.")
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Of the test.")
-@click.option(
-    "--unit",
-    type=click.Choice(["degrees", "hours", "minutes", "radians"]),
-    help="Report in this unit, not the file's.",
-)
+@click.option("--unit", type=_UNITS, help="Report in this unit, not the file's.")
 @click.option("--wrap", is_flag=True, help="Trust every value, even outside the period.")
 @click.option("--plot", metavar="FILE", help="Draw a figure: .png, .svg or .pdf.")
 @click.option("--bins", type=int, metavar="N", help="The figure's sectors; by default they fit.")

@@ -1,7 +1,6 @@
 """The labels on a histogram's bins are honoured or refused, never ignored."""
 
 import math
-import re
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from pandas.api.types import is_numeric_dtype
 
 from histsim.circle_names import PERIODS, place_names
 from histsim.comparison.measures import Measure, read_counts
+from histsim.time_columns import clock_hours
 
 _FULL_TURNS = [1, math.tau, 24, 360, 1440]
 
@@ -57,9 +57,8 @@ def positions_of(labels: pd.Index) -> tuple[np.ndarray, float | None]:
     kind, named = place_names(texts)
     if not np.isnan(named).any():
         return named, PERIODS[kind]
-    clock = (re.fullmatch(r"(\d\d?):(\d\d)(:00)?", text) or text for text in texts)
-    plain = [time if isinstance(time, str) else int(time[1]) + int(time[2]) / 60 for time in clock]
-    return pd.to_numeric(plain, errors="coerce").astype(float), None
+    hours = clock_hours(texts) if ":" in texts[0] else pd.to_numeric(texts, errors="coerce")
+    return hours.astype(float), None
 
 
 def _partial(positions: np.ndarray, unnamed: bool, measure: Measure, span: float | None) -> bool:

@@ -105,7 +105,8 @@ def open_sheets(
     """The file's tables. Its content, not its name, tells the format."""
     check_limit(path.stat().st_size, MAX_BYTES, "bytes")
     with path.open("rb") as stream:
-        data = b"".join(_chunks(stream, "bytes"))
+        data = stream.read(None if path.is_file() else MAX_BYTES + 1)  # a pipe has no known size
+    check_limit(len(data), MAX_BYTES, "bytes")
     if data.startswith(_GZIP):
         data = _unpack(data)
     if data.startswith((_ZIP, _XLS)):
@@ -137,18 +138,10 @@ def open_sheets(
     return [Sheet(text.encode(), separator, notes=notes)]
 
 
-def _chunks(stream: io.BufferedIOBase, what: str) -> Iterator[bytes]:
-    size = 0
-    while chunk := stream.read(1 << 20):
-        size += len(chunk)
-        check_limit(size, MAX_BYTES, what)
-        yield chunk
-
-
 def _unpack(data: bytes) -> bytes:
     try:
-        for _ in _chunks(gzip.GzipFile(fileobj=io.BytesIO(data)), "bytes when unpacked"):
-            pass  # measure first, so that a refusal costs no memory
+        size = gzip.GzipFile(fileobj=io.BytesIO(data)).seek(MAX_BYTES + 1)  # costs no memory
+        check_limit(size, MAX_BYTES, "bytes when unpacked")
         return gzip.decompress(data)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise ValueError(f"It is a damaged gzip file ({error}).") from None

@@ -68,8 +68,7 @@ def read_table(
         meanings = _meanings(body, text, labels, missing, keep_codes, decimal)
         others = set() if only else set(body.names[body.has_row_names :])
         wanted = [name for name in body.names if name in spelling or name in others]
-        tests = [RowTest.parse(test, body.names) for test in _strings(where)]
-        table, left_out = _parse(body, wanted, meanings, tests, numeric_codes(missing))
+        table = _parse(body, wanted, meanings, _strings(where), missing)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{Path(path).name}: {error}") from None
     unused = [name for name in body.unnamed if name in table and name not in spelling]
@@ -82,7 +81,6 @@ def read_table(
         "width": body.width,
         "missing": {names[name]: meanings[name].codes for name in names if meanings[name].codes},
         "text": [names[name] for name in names if meanings[name].as_written],
-        "left_out": left_out,
     }
     return table
 
@@ -122,21 +120,14 @@ def _meanings(
 
 
 def _parse(
-    body: Body,
-    wanted: list[str],
-    meanings: dict[str, Meaning],
-    tests: list[RowTest],
-    codes: list[float],
-) -> tuple[pd.DataFrame, int]:
-    """The wanted columns of the rows that pass the tests, and how many rows did not.
-
-    The ``codes`` are the numbers declared missing without naming a column.
-    """
+    body: Body, wanted: list[str], meanings: dict[str, Meaning], where: Any, missing: Any
+) -> pd.DataFrame:
+    """The wanted columns of the rows that pass the tests."""
+    tests = [RowTest.parse(test, body.names) for test in where]
     read = {name: meanings[name] for name in [*wanted, *(test.column for test in tests)]}
     raw = body.parse(read, strings={test.column for test in tests if not test.is_ordering})
-    n_rows = len(raw)
     for test in tests:  # first, so that a word in a row that goes does not matter
-        doubtful = [] if test.column in wanted else codes
+        doubtful = [] if test.column in wanted else numeric_codes(missing)
         passing = test.passes(raw[test.column], meanings[test.column], doubtful)
         body.notes.append(
             f"--where {test.written!r} left out {(~passing).sum():,} of {len(raw):,} rows."
@@ -145,15 +136,13 @@ def _parse(
     table = pd.DataFrame({name: meanings[name].of(raw[name]) for name in wanted}, raw.index)
     with_na = []
     for name in [name for name in wanted if table[name].dtype == object]:
-        meaning = meanings[name]
-        body.notes += doubts(table[name], meaning.as_text)
-        if "NA" not in meaning.codes and (raw[name][table[name].isna()] == "NA").any():
+        body.notes += doubts(table[name], meanings[name].as_text)
+        if "NA" not in meanings[name].codes and (raw[name][table[name].isna()] == "NA").any():
             with_na.append(name)
     if with_na:
-        body.notes.append(
-            f"NA was read as missing in {listing(with_na)}; --text keeps it as a name."
-        )
-    return table, n_rows - len(table)
+        names = listing(with_na)
+        body.notes.append(f"NA was read as missing in {names}; --text keeps it as a name.")
+    return table
 
 
 def _choose(sheets: list[Sheet], needed: Sequence[str]) -> Sheet:

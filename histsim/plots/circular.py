@@ -1,7 +1,7 @@
 """Roses, clocks, the mass that moves between two samples, and a clustered similarity matrix."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -116,14 +116,8 @@ def moved_mass(
     dial.set_yticks([0.5], [""])
     dial.set_ylim(0, 1)
     dial.xaxis.grid(False)
-    dial.text(
-        0,
-        0,
-        "from {}\nout to {}".format(*(short(x, 14) for x in labels)),
-        ha="center",
-        va="center",
-        size=8,
-    )
+    inner, outer = (short(label, 14) for label in labels)
+    dial.text(0, 0, f"from {inner}\nout to {outer}", ha="center", va="center", size=8)
     _legend(dial, [Line2D([], [], color=c, lw=3, label=kind) for kind, c in kinds.items()])
     return figure
 
@@ -158,7 +152,7 @@ def similarity_matrix(similarities: ArrayLike, *, ax: Axes | None = None) -> Fig
         for (row, column), value in np.ndenumerate(values):
             ink = "white" if 2 * value > values.min() + values.max() else "black"
             ax.text(column, row, f"{value:.3f}", ha="center", va="center", color=ink, size=8)
-    return _root(ax)
+    return cast(Figure, ax.get_figure(root=True))
 
 
 def _centres(counts: Any, period: float, name: str) -> np.ndarray:
@@ -192,7 +186,7 @@ def _dial(ax: Axes | None, period: float, marks: Sequence[str] | None) -> tuple[
     dial.tick_params(axis="x", labelsize=8, pad=3 if max(map(len, marks)) > 2 else -1)
     dial.grid(color="0.88", linewidth=0.6)
     dial.spines["polar"].set_color("0.7")
-    return _root(dial), dial
+    return dial.get_figure(root=True), dial
 
 
 def _legend(ax: Axes, handles: list[Any]) -> None:
@@ -201,8 +195,3 @@ def _legend(ax: Axes, handles: list[Any]) -> None:
     below = (0.5, -0.15 if ax.get_xlabel() else -0.08)
     columns = max(1, min(4, 60 // (6 + max(map(len, labels), default=0))))
     ax.legend(handles, labels, loc="upper center", bbox_to_anchor=below, ncols=columns)
-
-
-def _root(ax: Axes) -> Figure:
-    figure: Any = ax.figure.figure  # through any subfigure
-    return figure
