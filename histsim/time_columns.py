@@ -25,7 +25,7 @@ _CLOCK = r"""(?P<hours>\d+) (?=[:h]|\s*[ap]\.?m)
     \s*(?:Z|(?-i:UTC|[A-Z]{2,3}T))? \s*(?:[-+]\d\d?(?::?\d\d)?)?  # a zone, and an offset
 """
 _TIME = re.compile(
-    rf"""^(?=\w)(?:
+    rf"""^(?=\w) (?!\d\d?:\d\d\s*-) (?:  # 9:00-17:00 is a range, not a time with an offset
         (?P<date> (?:19|20)\d\d-(?:0\d|1[0-2])$ | \d{{4}}[-/.][01]?\d[-/.][0-3]?\d
             | (?:[0-3]?\d[-/.][0-3]?\d[-/.] | \d\d?[- ]{_MONTH}[- ] | {_MONTH}\ \d\d?,?\ )
               (?:19|20)?\d\d)

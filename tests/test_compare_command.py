@@ -256,6 +256,7 @@ def test_refusals_name_the_cause(run, a, b, options, cause):
         ([20210103], [20210703], "--cycle year", "--time-format %Y%m%d"),
         (["23:30", "24:30"], ["25:15"], "", "--wrap"),
         ([23.5, 24.5], [25.25], "--period 24", "--wrap"),
+        (["7:30", "8:15"], ["9.15"], "", "--time-format"),
         (["7.30 Uhr"], ["8.15 Uhr"], "", "--time-format"),
     ],
 )

@@ -91,8 +91,7 @@ class Grouping:
             raise ValueError(f"--time-format {pattern} does not fit {listing(firsts)}.")
 
     def _timestamps(self, column: pd.Series) -> Timestamps:
-        name = str(column.name)
-        if name not in self._stamps:
+        if (name := str(column.name)) not in self._stamps:
             self._stamps[name] = Timestamps(column)
         return self._stamps[name]
 

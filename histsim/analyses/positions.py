@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from histsim.analyses.timestamps import CYCLES, IF_A_CODE, Timestamps, unread
+from histsim.analyses.timestamps import CYCLES, Timestamps, unread
 from histsim.circle_names import PERIODS, place_names
 from histsim.files.header import listing
 
@@ -78,7 +78,9 @@ def from_times(
         if np.isnan(hours).all():
             kind = "numbers, clock times, dates or English names of directions, months or days"
             raise ValueError(unread(column, wrong, kind) + remedy)
-        raise ValueError(f"{unread(column, wrong, 'clock times')}{remedy} {IF_A_CODE}")
+        if all(re.fullmatch(r"\D+|[-9:.]+", cell) for cell in column[wrong].unique()):
+            remedy = " Pass --missing for each that means no reading."
+        raise ValueError(unread(column, wrong, "clock times") + remedy)
     if not wrap and (late := hours > 24).any():
         remedy = "If such times are after midnight, pass --wrap."
         raise ValueError(f"{unread(column, late, 'times up to 24:00')} {remedy}")
@@ -112,7 +114,8 @@ def from_names(
     kind, places = place_names(cells)
     positions = np.append(places, np.nan)[codes]
     if (wrong := np.isnan(positions) & (codes >= 0)).any():
-        raise ValueError(f"{unread(column, wrong, kind)} Only English names are known. {IF_A_CODE}")
+        remedy = "Only English names are known. For a word that means no reading, pass --missing."
+        raise ValueError(f"{unread(column, wrong, kind)} {remedy}")
     return _in_period(Readings(positions, PERIODS[kind], [], kind), period, column.name, option)
 
 

@@ -18,7 +18,6 @@ _DATE = re.compile(
     r"|(?:\d{4}[-/.]\d\d?[-/.]\d\d?|[\w ]+[-/., ]+\w+[-/., ]+\d{4}|\d\d?[-/]\w+[-/]\d\d)$|"
 )
 _REMEDY = "Say how they are written, as in --time-format '%d/%m/%Y %H:%M' or '%m/%d/%y %I:%M:%S %p'"
-IF_A_CODE = "Only for a value that means no reading, pass --missing."
 
 
 class Timestamps:
@@ -36,8 +35,7 @@ class Timestamps:
         if pattern:
             moments = by_pattern(distinct.tolist(), pattern)
             if (wrong := np.append(moments.isna(), False)[self.rows]).any():
-                kind = f"times like --time-format {pattern}"
-                raise ValueError(f"{unread(column, wrong, kind)} {IF_A_CODE}")
+                raise ValueError(unread(column, wrong, f"times like --time-format {pattern}"))
             distinct = np.datetime_as_string(moments.to_numpy(), "s")
             if not re.search("%[djFxcYymbB]", pattern):  # the date is only pandas's filler
                 distinct = np.array([moment[11:] for moment in distinct.tolist()])

@@ -80,8 +80,9 @@ def compare(
         from histsim.plots.style import save
 
         check_drawable(len(groups.strata), bins)
+    track: Any = _track if sys.stderr.isatty() else iter
     pairs = groups.compare(
-        independent=independent, block_rows=block_rows, resamples=resamples, seed=seed, track=_track
+        independent=independent, block_rows=block_rows, resamples=resamples, seed=seed, track=track
     )
     for message in pairs.attrs.pop("notes"):
         note(message)
@@ -95,13 +96,11 @@ def compare(
 
 
 def _track(pairs: list[Any]) -> Iterator[Any]:
-    """On a terminal, count the pairs on one line, which is wiped at the end."""
+    """Count the pairs on one line of the terminal, which is wiped at the end."""
     for number, pair in enumerate(pairs, 1):
-        if sys.stderr.isatty():
-            click.echo(f"\rPair {number:,} of {len(pairs):,}", nl=False, err=True)
+        click.echo(f"\rPair {number:,} of {len(pairs):,}", nl=False, err=True)
         yield pair
-    if sys.stderr.isatty():
-        click.echo(f"\r{'':30}\r", nl=False, err=True)
+    click.echo(f"\r{'':30}\r", nl=False, err=True)
 
 
 def _report(groups: Groups, pairs: pd.DataFrame) -> None:
