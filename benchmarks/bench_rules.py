@@ -1,4 +1,4 @@
-"""Fitting RuleClassifier. Its accuracy is measured by rule_accuracy.py."""
+"""Fitting RuleClassifier. Its accuracy is measured by rule_accuracy.py and rule_report.py."""
 
 from functools import partial
 
@@ -25,7 +25,7 @@ JOBS = [
         rules,
         [Peer("the cross-validated pruned tree", tree, environment=None, agrees=None)],
         [
-            Case("1,000 × 20", "3 classes", partial(synthetic, 1000)),
+            Case("1,000 × 20", "3 classes", partial(synthetic, 1000), 2),
             *(
                 Case("four large tables", name, partial(real, name), 2, path)
                 for name in LARGE

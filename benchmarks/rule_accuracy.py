@@ -1,4 +1,4 @@
-"""Accuracy and size of rules, trees and a forest on stratified 50:50 splits, for docs/rules.md.
+"""Accuracy and size of rules, trees and a forest on stratified 50:50 splits, for the docs.
 
 python benchmarks/rule_accuracy.py            the ten sets
 python benchmarks/rule_accuracy.py --large    the four large tables

@@ -1,4 +1,4 @@
-"""What declaring columns circular does to RuleClassifier on real data, for docs/rules.md."""
+"""What declaring columns circular does to RuleClassifier on real data, for the docs."""
 
 import numpy as np
 import pandas as pd
