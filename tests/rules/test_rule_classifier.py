@@ -79,8 +79,9 @@ def test_on_a_logical_table_it_is_never_far_behind_a_tree(seed, logic):
     assert ours.score(X_test, y_test) > tree.score(X_test, y_test) - 0.03
 
 
-def test_any_of_three_flags_gives_three_rules():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", range(10))
+def test_any_of_three_flags_gives_three_rules(seed):
+    rng = np.random.default_rng(seed)
     X = pd.DataFrame(rng.random((3000, 3)) < [0.45, 0.035, 0.015], columns=list("abc"))
     model = hs.RuleClassifier().fit(X.map({True: "up", False: "down"}.get), X.any(axis=1))
     assert [rule.premise for rule in model.rules_] == ["a is up", "b is up", "c is up"]

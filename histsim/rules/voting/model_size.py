@@ -89,7 +89,7 @@ def path(
         error = float(errors @ counts / n_rows)
         first_error = first_error or error + 1e-12
         before, error_left = error_left, error / first_error
-        yield _merged(model, covers), error_left
+        yield merged(model, covers), error_left
         # Ridge and blur follow the error, so after a steep fall the rules settle before more come.
         growing = error_left > _STEEP_FALL * before - _SLIGHT_ERROR
         if growing:
@@ -184,7 +184,7 @@ def _sample(
     return rows, counts[rows] / chance[rows]
 
 
-def _merged(model: Model, covers: list[np.ndarray]) -> Model:
+def merged(model: Model, covers: list[np.ndarray]) -> Model:
     """A copy in which rules that split the rows alike, either way round, have become one."""
     baseline, distinct = model.baseline.copy(), dict[bytes, tuple[Vote, bool]]()
     rules = zip(model.votes, covers, strict=True)

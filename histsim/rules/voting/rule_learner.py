@@ -9,9 +9,9 @@ import numpy as np
 from histsim.checks import as_floats, check_count, check_masses, check_positive
 from histsim.columns import check_row_order
 from histsim.rules.bins import NOMINAL, ORDINAL, CategoryBins, NumberBins
-from histsim.rules.voting.model_size import learn
-from histsim.rules.voting.rule_search import Binned
-from histsim.rules.voting.votes import Model
+from histsim.rules.voting.model_size import learn, merged
+from histsim.rules.voting.rule_search import Binned, BinSet, Box
+from histsim.rules.voting.votes import Model, Vote
 from histsim.rules.voting.voting_rules import VotingRules
 
 MAX_RULE_LENGTH = 20
@@ -59,7 +59,7 @@ class RuleLearner(VotingRules):
         if cap is None:
             cap = max(_USUAL_CAP, _CAP_PER_CLASS * len(self.classes_))
         model = learn(table, y, counts, int(cap), int(self.max_rule_length), self.parsimony)
-        _face_the_minority(model, table, counts)
+        model = _face_the_minority(model, table, y, counts)
 
         rules: list[Any] = [([], model.baseline + head_start)]
         for vote in model.votes:
@@ -121,21 +121,34 @@ def _as_counts(sample_weight: Any, n_rows: int) -> np.ndarray:
     return shares / (shares @ shares)  # they add up to Kish's effective number of rows
 
 
-def _face_the_minority(model: Model, table: Binned, counts: np.ndarray) -> None:
-    """Turn one-condition rules round where need be, so that each names the exception.
+def _face_the_minority(model: Model, table: Binned, y: np.ndarray, counts: np.ndarray) -> Model:
+    """Turn round the rules that hold for most rows, so that each names an exception.
 
-    A missing value, where training had none, then goes with the majority.
+    "For, if a and b" becomes "against, if not a" and "against, if not b". A row that fails both
+    then gets the vote twice, so this is done only if all such rows are of the class that gains.
     """
-    half = counts.sum() / 2
+    baseline, votes, half = model.baseline, [], counts.sum() / 2
     for vote in model.votes:
-        if len(vote.box) > 1 or counts @ table.covered(vote.box) <= half:
-            continue
-        ((j, chosen),) = vote.box.items()
-        accepts, missing = chosen.accepts.copy(), table.sizes[j]
-        if table.kinds[j] != ORDINAL or accepts[0] or accepts[missing - 1]:
-            accepts[:missing] ^= True
-            accepts[missing] ^= (table.columns[j] == missing).any()
-            accepts[missing + 1] ^= table.kinds[j] == NOMINAL  # the bin of all other categories
-            vote.box = {j: chosen._replace(accepts=accepts)}
-            model.baseline += vote.weights
-            vote.weights *= -1
+        if counts @ table.covered(vote.box) > half:
+            opposites = [_opposite(table, j, bins) for j, bins in vote.box.items()]
+            twice = sum(map(table.covered, opposites)) > 1
+            if all(opposites) and (y[twice] == vote.weights.argmin()).all():
+                baseline = baseline + vote.weights
+                votes += [Vote(box, -vote.weights) for box in opposites]
+                continue
+        votes.append(vote)
+    return merged(Model(baseline, votes), [table.covered(vote.box) for vote in votes])
+
+
+def _opposite(table: Binned, j: int, bins: BinSet) -> Box:
+    """The condition for all other rows, or none if that would take two intervals.
+
+    A missing value, where training had none, still fails it, and so goes with the majority.
+    """
+    accepts, missing = bins.accepts.copy(), table.sizes[j]
+    if table.kinds[j] == ORDINAL and not (accepts[0] or accepts[missing - 1]):
+        return {}
+    accepts[:missing] ^= True
+    accepts[missing] ^= (table.columns[j] == missing).any()
+    accepts[missing + 1] ^= table.kinds[j] == NOMINAL  # the bin of all other categories
+    return {j: bins._replace(accepts=accepts)}
