@@ -11,7 +11,7 @@ _LATEX = str.maketrans(
     | {mark: f"{{{mark}}}" for mark in "-`'[*,"}  # else a ligature, or an argument of \\
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
     | {"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "≤": r"$\le$", "≥": r"$\ge$"}
-    | {'"': r"\texttt{\char34}", "∞": r"$\infty$", "→": r"$\to$"}
+    | {'"': r"\texttt{\char34}", "∞": r"$\infty$", "→": r"$\to$", "★": r"$\star$", "′": "$'$"}
 )
 
 
@@ -42,12 +42,22 @@ def as_html(cells: pd.DataFrame, index: bool) -> str:
 def as_latex(cells: pd.DataFrame, caption: str) -> str:
     """A ``table`` environment that needs no package."""
     columns = "".join("p{4cm}" if _is_prose(column) else "l" for _, column in cells.items())
+    # A word to a line keeps long headings from pushing the table off the page.
+    stacks = (r"\\".join(str(name).translate(_LATEX).split()) for name in cells.columns)
     head, *body = (
-        " & ".join(str(cell).translate(_LATEX) for cell in row) + r" \\"
-        for row in [cells.columns, *cells.to_numpy()]
+        " & ".join(row) + r" \\"
+        for row in [
+            [rf"\shortstack[l]{{\strut {stack}}}" for stack in stacks],
+            *([str(cell).translate(_LATEX) for cell in row] for row in cells.to_numpy()),
+        ]
     )
     title = [rf"\caption{{{caption.translate(_LATEX)}}}"] if caption else []
-    start = [r"\begin{table}", r"\centering\small", *title, rf"\begin{{tabular}}{{{columns}}}"]
+    start = [
+        r"\begin{table}",
+        r"\centering\small\tabcolsep=4pt",
+        *title,
+        rf"\begin{{tabular}}{{{columns}}}",
+    ]
     rows = [r"\hline", head, r"\hline", *body, r"\hline"]
     return "\n".join([*start, *rows, r"\end{tabular}", r"\end{table}", ""])
 
