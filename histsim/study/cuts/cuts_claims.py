@@ -33,7 +33,7 @@ def on_cut_locations(columns: pd.DataFrame) -> Iterator[Claim]:
         "Section 5.1",
         "MD cuts lie after the peaks, or at the valleys.",
         [md[placed] > max(md.cuts / 2, md["by chance"]) for md in (paper, ours)],
-        f"We ask this of most cuts, and of more than chance would give. It is true of "
+        f"This must be true of most cuts, and of more than chance would give. It is true of "
         f"{paper[placed]:.0f} of the {paper.cuts:.0f} MD cuts with equation 1's valleys, and of "
         f"{ours[placed]:.0f} with our rule's. Chance would give {paper['by chance']:.0f} and "
         f"{ours['by chance']:.0f}.",
@@ -85,8 +85,8 @@ def on_published_tables() -> Iterator[Claim]:
         "Section 5.3",
         "On second-type data, MD gives a larger reduct, more rules and a worse accuracy.",
         [part.mean() > 0.5 for part in (smaller[humped.index], more_rules, md_worse)],
-        f"We ask each part of most of the {len(humped)} sets that Table 1 makes mostly second "
-        f"type. Beside entropy, MD has the larger reduct on {smaller[humped.index].sum()}, more "
+        f"Table 1 makes {len(humped)} sets mostly second type, and each part must be true on most. "
+        f"Beside entropy, MD has the larger reduct on {smaller[humped.index].sum()} of them, more "
         f"rules on {more_rules.sum()}, and the worse accuracy on {md_worse.sum()}.",
     )
     yield Claim(
@@ -128,18 +128,20 @@ def on_the_method(by_set: pd.DataFrame, main: pd.DataFrame, flaws: pd.DataFrame)
         "Section 5.4",
         "Selecting cuts gives a smaller model with an acceptable accuracy.",
         [smaller.mean() > 0.5, useful[SELECTED] > len(fair) / 2],
-        f"We ask each of most sets. Its rules have fewer conditions than MD's on {smaller.sum()}. "
-        f"It beats always naming the commonest class by over a point on {useful[SELECTED]}, and "
-        f"on {useful[f'{SELECTED}, tuned']} when it is tuned.",
+        f"Each part must be true on most of the {len(fair)} sets. Its rules have fewer conditions "
+        f"than MD's on {smaller.sum()} of them. On {useful[SELECTED]} it is over a point more "
+        f"accurate than always naming the commonest class, and when tuned on "
+        f"{useful[f'{SELECTED}, tuned']}.",
     )
     vague, right = mean["imprecise %"], mean["training accuracy"]
     yield Claim(
         "Sections 5.4 and 8",
         "The selected rules are only slightly less consistent than MD's.",
         [vague[SELECTED] < vague.MD + 10, right[SELECTED] > right.MD - 10],
-        f"We allow ten points. By the paper's definition, {vague[SELECTED]:.0f}% of its rules are "
-        f"imprecise, against {vague.MD:.0f}% of MD's. By the measure that fits its printed figure, "
-        f"it gets {right[SELECTED]:.0f}% of the training rows right, against {right.MD:.0f}%.",
+        "We take slightly to mean within ten points. "
+        f"By the paper's definition, {vague[SELECTED]:.0f}% of the selected rules are "
+        f"imprecise, against {vague.MD:.0f}% of MD's. By the measure that fits the printed figure, "
+        f"they get {right[SELECTED]:.0f}% of the training rows right, against {right.MD:.0f}%.",
     )
     gap = accuracy.sub(accuracy["Naive Bayes"], axis=0).abs().mean()
     yield Claim(
