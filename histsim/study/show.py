@@ -124,11 +124,6 @@ def result_path(name: str) -> Path:
     return (run_folder() or ROOT) / "data" / "results" / f"{name}.csv"
 
 
-def has_result(name: str) -> bool:
-    """Whether there is such a CSV. A changed run need not save all that the reference run does."""
-    return result_path(name).is_file()
-
-
 def _display(form: str, content: str, plain: str | None = None, **about: str) -> None:
     views = {form: content, "text/plain": content if plain is None else plain}
     display(views, metadata={"histsim": about} if about else None, raw=True)

@@ -40,14 +40,6 @@ def with_intervals(scores: pd.DataFrame) -> pd.DataFrame:
     return mean.map("{:z.1f}".format) + " ± " + margin.map("{:.1f}".format)
 
 
-def friedman(rows: pd.DataFrame, score: str) -> tuple[pd.Series, float]:
-    """Each method's mean rank across the sets (1 is best), and the p-value of Friedman's test."""
-    means = by_method(rows, score).groupby("set").mean().round(9)  # equal scores must tie
-    testable = len(means) > 1 and means.shape[1] > 2
-    pvalue = stats.friedmanchisquare(*means.to_numpy().T).pvalue if testable else np.nan
-    return means.rank(axis=1, ascending=False).mean(), float(pvalue)
-
-
 def paired(
     rows: pd.DataFrame, score: str, pairs: list[tuple[str, str]], corrected: bool = True
 ) -> pd.DataFrame:

@@ -101,8 +101,6 @@ def test_intervals_follow_nadeau_and_bengio():
 
 def test_rank_tests_on_a_clear_order():
     rows = grid_rows({"best": 3, "middle": 2, "worst": 1})
-    ranks, pvalue = statistics.friedman(rows, "score")
-    assert (ranks.tolist(), pvalue) == ([1, 2, 3], pytest.approx(np.exp(-6)))
     pairs = [("best", "worst"), ("best", "best")]
     gain = statistics.paired(rows, "score", pairs).iloc[0]
     assert (gain.gain, gain["sets won"], gain["corrected p"]) == pytest.approx((4, 6, 4 / 2**6))

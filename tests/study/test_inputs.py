@@ -81,7 +81,7 @@ def test_outside_a_run_the_index_reads_the_stored_results_from_any_folder(shown)
     inputs.settle("index", {})
     show.finding("All match.")
     assert [views["text/plain"] for views in shown] == ["All match."]
-    assert show.has_result("ledger") and not show.has_result("absent")
+    assert show.result_path("ledger").is_file() and not show.result_path("absent").is_file()
 
 
 def test_notes_name_parameters_and_stay_text(shown):

@@ -163,7 +163,7 @@ def test_the_index_knows_of_a_changed_run_and_reads_nothing_stale():
     code = """
 show.finding("All match.")
 print(inputs.are_reference("circular-tables"), inputs.are_reference("fair-test"))
-print(show.has_result("fair-test"), len(pd.read_csv(show.result_path("ledger"))))"""
+print(show.result_path("fair-test").is_file(), len(pd.read_csv(show.result_path("ledger"))))"""
     write_notebook("00-index", "", settle.format("index") + code)
     shutil.copytree(ROOT / "data/results", "out/data/results")
     Path("out", ledger.PATH).write_text("paper,item\ncircular,stale\n")
