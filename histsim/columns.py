@@ -191,10 +191,10 @@ def has_names(X: Any) -> bool:
     return isinstance(X, pd.DataFrame) or all(isinstance(label, str) for label in labels)
 
 
-def encode_target(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted classes, and each row's position among them.
+def encode_target(X: Any, y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted classes in ``y``, and the position among them of each of the rows of ``X``.
 
-    >>> classes, codes = encode_target(["yes", "no", "yes"], 3)
+    >>> classes, codes = encode_target([[1], [2], [3]], ["yes", "no", "yes"], 3)
     >>> classes.tolist(), codes.tolist()
     (['no', 'yes'], [1, 0, 1])
     """
@@ -207,6 +207,7 @@ def encode_target(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
         values = column_or_1d(values, warn=True)
     if len(values) != n_rows:
         raise ValueError(f"X has {n_rows} rows but y has {len(values)}")
+    check_row_order(X, y, "y")
     # NumPy writes a NaN in a list of text as "nan".
     if missing := pd.isna(np.array(y, object) if isinstance(y, list) else values).sum():
         raise ValueError(f"y is missing (NaN) in {missing} rows; leave those rows out")

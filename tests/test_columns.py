@@ -187,7 +187,7 @@ def test_json_round_trip_and_damage():
     ],
 )
 def test_forms_of_a_target(y):
-    classes, codes = encode_target(y, 3)
+    classes, codes = encode_target(np.zeros((3, 1)), y, 3)
     assert codes.tolist() == [1, 0, 1]
     assert classes[codes].tolist() == list(y)
 
@@ -204,4 +204,4 @@ def test_forms_of_a_target(y):
 )
 def test_bad_targets(y, message):
     with pytest.raises(ValueError, match=message):
-        encode_target(y, len(y))
+        encode_target(np.zeros((len(y), 1)), y, len(y))

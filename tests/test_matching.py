@@ -168,6 +168,8 @@ def test_each_axiom_can_be_seen_to_break():
         (lambda: matching.correlation([1, 2], [3, 3]), "Y has a constant row"),
         (lambda: matching.scatter(X, SPECIES[:5]), "one class for each row"),
         (lambda: matching.class_probabilities(X[:50], SPECIES[:50], X), "two or more"),
+        (lambda: matching.scatter(X, pd.Series(SPECIES)[::-1]), "same order"),
+        (lambda: matching.class_probabilities(X, pd.Series(SPECIES)[::-1], X), "same order"),
         (lambda: matching.binary_coefficients([1, 2], [0, 1]), "only 0 and 1"),
         (lambda: matching.contingency(["a", None], [0, 1]), "x has missing"),
         (lambda: matching.ordinal_coefficients(["low", "high"], [0, 1]), "no order"),

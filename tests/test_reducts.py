@@ -95,6 +95,16 @@ def test_the_codes_of_categories_do_not_matter():
     assert class_sets(X % 256, y, found) == class_sets(X % 256, y, range(6))
 
 
+def test_classes_in_another_order_than_the_rows_are_refused():
+    table = pd.DataFrame({"a": [0, 0, 1, 1] * 2, "b": [0, 1, 0, 1] * 2})
+    y = table["a"].loc[[0, 2, 1, 3, 4, 6, 5, 7]]  # by position, this is column b
+    for function in (hs.reduct, hs.core, hs.approximations):
+        with pytest.raises(ValueError, match="same order"):
+            function(table, y)
+    assert hs.reduct(table, y.loc[table.index]) == [0]
+    assert hs.reduct(table, y.to_numpy()) == [1]
+
+
 def test_bad_arguments():
     with pytest.raises(ValueError, match="tolerance"):
         hs.reduct([[0]], [0], tolerance=1)

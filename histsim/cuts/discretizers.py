@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from histsim.columns import UNSEEN, Columns, check_row_order, encode_target, interval_labels
+from histsim.columns import UNSEEN, Columns, encode_target, interval_labels
 from histsim.cuts.entropy import entropy_cuts
 from histsim.cuts.md import md_cuts
 from histsim.cuts.segmentation import valley_cuts, valleys
@@ -34,10 +34,9 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """Find the cuts of a table ``X`` whose rows have the classes ``y``."""
         if self.encode not in ENCODINGS:
             raise ValueError(f"encode must be one of {ENCODINGS}, not {self.encode!r}")
-        check_row_order(X, y if self._supervised else None, "y")
         columns = Columns.learn(X, getattr(self, "ignore_identifiers", False))
         matrix = columns.encode(X)
-        codes = encode_target(y, len(matrix))[1] if self._supervised else np.empty(0)
+        codes = encode_target(X, y, len(matrix))[1] if self._supervised else np.empty(0)
         numeric = [j for j, known in enumerate(columns.categories) if known is None]
         numbers = matrix if len(numeric) == matrix.shape[1] else matrix[:, numeric]
         found = dict(zip(numeric, self._find_cuts(numbers, codes), strict=True))

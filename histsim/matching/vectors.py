@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from histsim.checks import as_finite
+from histsim.columns import check_row_order
 from histsim.comparison.histograms import MAX_PAIRS
 
 
@@ -102,7 +103,7 @@ def scatter(X: ArrayLike, y: ArrayLike) -> Scatter:
     Scatter(within=array([[4.]]), between=array([[16.]]), share_between=0.8)
     """
     rows = _rows(X, "X")
-    means = pd.DataFrame(rows).groupby(_classes(y, rows)).transform("mean").to_numpy()
+    means = pd.DataFrame(rows).groupby(_classes(X, y, rows)).transform("mean").to_numpy()
     within, between = (part.T @ part for part in (rows - means, means - rows.mean(axis=0)))
     if not np.ptp(rows, axis=0).any():
         raise ValueError("X has no scatter: its rows are all the same")
@@ -121,7 +122,7 @@ def class_probabilities(X: ArrayLike, y: ArrayLike, queries: ArrayLike) -> pd.Da
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
     rows = _rows(X, "X")
-    if not scatter(rows, y).within.any() or len(set(classes := _classes(y, rows))) < 2:
+    if not scatter(X, y).within.any() or len(set(classes := _classes(X, y, rows))) < 2:
         raise ValueError("y needs two or more classes, and X some scatter within them")
     model = LinearDiscriminantAnalysis().fit(rows, classes)
     index = queries.index if isinstance(queries, pd.DataFrame) else None
@@ -151,9 +152,10 @@ def _both(X: ArrayLike, Y: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:
     return rows, others
 
 
-def _classes(y: ArrayLike, rows: np.ndarray) -> np.ndarray:
+def _classes(X: ArrayLike, y: ArrayLike, rows: np.ndarray) -> np.ndarray:
     if np.shape(y) != (len(rows),) or pd.Series(y).isna().any():
         raise ValueError("y must hold one class for each row of X")
+    check_row_order(X, y, "y")
     return np.asarray(y)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from histsim.checks import check_positive
-from histsim.columns import Columns, check_row_order, encode_target
+from histsim.columns import Columns, encode_target
 from histsim.rules.conditions import FLAG, Rule
 from histsim.time_columns import DATE, DURATION
 
@@ -49,10 +49,9 @@ class RuleModel:
 
     def _read_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         """The table as numbers, and each row's class counted from 0."""
-        check_row_order(X, y, "y")
         columns = Columns.learn(X, self.ignore_identifiers)
         matrix = columns.encode(X)
-        classes, codes = encode_target(y, len(matrix))
+        classes, codes = encode_target(X, y, len(matrix))
         if len(codes) * len(classes) > MAX_SCORES:
             raise ValueError(
                 f"{len(codes):,} rows times {len(classes):,} classes is past the limit of "

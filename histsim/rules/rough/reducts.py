@@ -73,7 +73,7 @@ def approximations(
     ([2], [0, 1, 2])
     """
     codes = _codes(X, ignore_identifiers and columns is None, columns)
-    classes, labels = encode_target(y, len(codes))
+    classes, labels = encode_target(X, y, len(codes))
     group = group_rows(codes)
     result = {}
     for code, name in enumerate(classes.tolist()):
@@ -101,7 +101,7 @@ def _codes(X: Any, ignore_identifiers: bool, positions: Sequence[int] | None = N
 def _start(X: Any, y: Any, ignore_identifiers: bool) -> Partition:
     """One block of the table's distinct rows, each labelled by its set of classes."""
     codes = _codes(X, ignore_identifiers)
-    classes = encode_target(y, len(codes))[1]
+    classes = encode_target(X, y, len(codes))[1]
     group = group_rows(codes)
     leaders, labels = label_by_class_sets(classes, group)
     return Partition.whole(codes, leaders, labels, np.bincount(group))
