@@ -91,12 +91,10 @@ def run(
         staging = Path(folder)
         for part in ("notebooks", "data/results"):
             (staging / part).mkdir(parents=True)
-        tables = {name for name in plan.notebooks if short_name(name) in LEDGERS}
-        pending = set(tables)
+        pending = {name for name in plan.notebooks if short_name(name) in LEDGERS}
         with closing(_as_they_finish(plan, staging, export)) as finished:
             for name in finished:
-                rows = _join_ledger(plan, staging) if tables else None
-                on_done(name, rows if pending == {name} else None)
+                on_done(name, _join_ledger(plan, staging) if pending == {name} else None)
                 pending.discard(name)
         _publish(plan, staging)
 
