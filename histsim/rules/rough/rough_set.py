@@ -148,9 +148,8 @@ class RoughSetClassifier(RuleModel, Estimator):
         """A column's kind, and its number of codes."""
         if (categories := self.columns_.categories[j]) is not None:
             return NOMINAL, len(categories)
-        return CIRCULAR if self.periods_[self.columns_.names[j]] else ORDINAL, len(
-            self._cuts[j]
-        ) + 1
+        kind = CIRCULAR if self.periods_[self.columns_.names[j]] else ORDINAL
+        return kind, len(self._cuts[j]) + 1
 
     def _find_cuts(self, matrix: np.ndarray, y: np.ndarray) -> dict[int, np.ndarray]:
         periods = list(self.periods_.values())

@@ -35,10 +35,11 @@ def _with_cause(one: Finding, experiment: Experiment, witness: by_eye.Witness) -
         tried = f"The text names no program or split. ROSETTA's halves give {one.as_described:.1f}."
         return replace(one, tried=tried)
     if one.item == "Table 3":
-        run = experiment.runs[one.column.split()[0]]
+        method = one.column.split()[0]
+        run = experiment.runs[method]
         tried = (
             f"Our run has {run.n_rules} rules, of which {run.n_imprecise} are imprecise. The "
-            f"textbook algorithms give {experiment.described[one.column.split()[0]].n_rules} rules."
+            f"textbook algorithms give {experiment.described[method].n_rules} rules."
         )
         return replace(one, tried=tried)
     return one
