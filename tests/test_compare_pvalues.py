@@ -256,7 +256,7 @@ def test_the_notebook_names_the_parameter_at_fault(tmp_path):
 def test_the_notebook_takes_one_value_where_a_list_is_expected(tmp_path):
     (file := tmp_path / "wind.csv").write_text("station,x\nA,0\nA,100\nA,200\nB,130\n")
     given = {"file": str(file), "value": "x", "by": "station", "period": 360, "missing": 0}
-    notebook = hs.datasets.path("nyc_wind").parents[2] / "notebooks/10-your-directions.ipynb"
+    notebook = hs.datasets.path("nyc_wind").parents[2] / "notebooks/15-your-directions.ipynb"
     assert "where" in papermill.inspect_notebook(notebook)
     given["where"] = "x<150"
     papermill.execute_notebook(notebook, out := tmp_path / "out.ipynb", given, progress_bar=False)

@@ -59,7 +59,7 @@ def desk(tmp_path):
     for name, text in re.findall(r"`(mine\.\w+)`:\s+```\w+\n(.*?)```", PAGE, re.S):
         (tmp_path / name).write_text(text)
     (tmp_path / "notebooks").mkdir()
-    shutil.copy(ROOT / "notebooks/02-cuts-tables.ipynb", tmp_path / "notebooks")
+    shutil.copy(ROOT / "notebooks/07-cuts-tables.ipynb", tmp_path / "notebooks")
     return tmp_path
 
 

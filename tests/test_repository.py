@@ -64,7 +64,7 @@ def strip_outputs(notebook):
     [(id, 0, "passed"), (change_a_number, 1, "0.9376"), (strip_outputs, 1, "without its outputs")],
 )
 def test_the_notebook_checks_bite(tmp_path, damage, status, message):
-    notebook = nbformat.read(ROOT / "notebooks/01-circular-tables.ipynb", as_version=4)
+    notebook = nbformat.read(ROOT / "notebooks/02-circular-tables.ipynb", as_version=4)
     damage(notebook)
     nbformat.write(notebook, tmp_path / "copy.ipynb")
     for name in ("conftest.py", "pyproject.toml"):
@@ -86,11 +86,11 @@ def test_a_notebook_is_stored_from_a_clean_reference_run(name):
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_findings_name_the_reference_run_and_agree_with_the_outputs(name):
+def test_findings_are_labelled_and_agree_with_the_outputs(name):
     assert list(findings.failures(NOTEBOOKS[name])) == []
     for cell in NOTEBOOKS[name].cells:
         if cell.cell_type == "markdown":
-            named = cell.source.startswith("**In the reference run,")
+            named = cell.source.startswith("**Finding")
             assert named == findings.is_finding(cell), cell.source
 
 

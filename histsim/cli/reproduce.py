@@ -28,7 +28,7 @@ def reproduce(
 ) -> None:
     """Recompute both papers and write the report.
 
-    Runs every notebook, or those named: 02, cuts-tables and 02-cuts-tables all name the same.
+    Runs every notebook, or those named: 02, cuts-tables and 07-cuts-tables all name the same.
     """
     from histsim.runner import runs
     from histsim.study import datasets, ledger

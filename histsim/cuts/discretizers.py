@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from histsim.columns import UNSEEN, Columns, encode_target, interval_labels
 from histsim.cuts.entropy import entropy_cuts
 from histsim.cuts.md import md_cuts
-from histsim.cuts.segmentation import Rule, valley_cuts
+from histsim.cuts.segmentation import ValleyRule, valley_cuts
 from histsim.cuts.selection import at_valleys
 from histsim.time_columns import round_times
 
@@ -117,7 +117,7 @@ class CutSelectionDiscretizer(Discretizer):
     [2.45]
     """
 
-    rule: Rule = "printed"
+    rule: ValleyRule = "printed"
     k: float = 1.2
     bins: int | None = None
     unmatched: str = "keep"
@@ -163,7 +163,7 @@ class SegmentationDiscretizer(Discretizer):
     ['< 2.45', '>= 2.45']
     """
 
-    rule: Rule = "printed"
+    rule: ValleyRule = "printed"
     k: float = 1.2
     bins: int | None = None
     encode: str = "ordinal"

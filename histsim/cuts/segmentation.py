@@ -16,12 +16,12 @@ from histsim.checks import check_count
 from histsim.cuts.candidates import midpoints, sorted_values
 from histsim.cuts.fixed_points import TIE, Valley, equal_bins, fixed_points, turning_points
 
-Rule = str | Callable[[np.ndarray], Iterable[Valley]]
+ValleyRule = str | Callable[[np.ndarray], Iterable[Valley]]
 
 RULES = ("guarded", "printed")
 MAX_BINS = 1_000
 
-# The guarded rule's constants. They were settled on the generated samples of notebook 04 alone.
+# The guarded rule's constants, settled on the generated samples of histogram-shapes alone.
 _BIN_COUNTS = (4, 6, 9, 13)
 _STANDARD_ERRORS = 2.25
 _TAILS = (0.05, 0.005)  # a close view that outliers cannot squeeze, and a wide one for rare humps
@@ -31,7 +31,7 @@ _GRAIN = 2**20  # blurred heights are rounded to its inverse, so that equal ones
 
 
 def valleys(
-    values: ArrayLike, rule: Rule = "printed", k: float = 1.2, bins: int | None = None
+    values: ArrayLike, rule: ValleyRule = "printed", k: float = 1.2, bins: int | None = None
 ) -> list[Valley]:
     """The significant valleys of a column, from left to right. NaN is left out.
 
@@ -65,7 +65,7 @@ def valleys(
 
 
 def valley_cuts(
-    values: ArrayLike, rule: Rule = "printed", k: float = 1.2, bins: int | None = None
+    values: ArrayLike, rule: ValleyRule = "printed", k: float = 1.2, bins: int | None = None
 ) -> np.ndarray:
     """A cut for each valley, midway between the two values on either side of its threshold."""
     ordered = sorted_values(values)

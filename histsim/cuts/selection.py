@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from histsim.cuts.fixed_points import TIE, Valley
 from histsim.cuts.segmentation import valleys
 
-UNMATCHED = ("keep", "drop")
+KEEP_OR_DROP = ("keep", "drop")
 
 
 def at_valleys(
@@ -47,8 +47,8 @@ def settle_unmatched(
     md: Iterable[np.ndarray], selected: Iterable[np.ndarray], unmatched: str = "keep"
 ) -> list[np.ndarray]:
     """Each column's selected cuts. One that has none keeps its MD cuts, or is dropped."""
-    if unmatched not in UNMATCHED:
-        raise ValueError(f"unmatched must be one of {UNMATCHED}, not {unmatched!r}")
+    if unmatched not in KEEP_OR_DROP:
+        raise ValueError(f"unmatched must be one of {KEEP_OR_DROP}, not {unmatched!r}")
     return [
         chosen if len(chosen) or unmatched == "drop" else every
         for every, chosen in zip(md, selected, strict=True)

@@ -24,5 +24,5 @@ READS = {"claims": _EVIDENCE, "index": [*LEDGERS, *_EVIDENCE, "fair-test", "clai
 
 
 def short_name(stem: str) -> str:
-    """A notebook's name without its number: ``02-cuts-tables`` is ``cuts-tables``."""
+    """A notebook's name without its number: ``07-cuts-tables`` is ``cuts-tables``."""
     return stem.lstrip("0123456789").removeprefix("-")

@@ -63,7 +63,7 @@ def settle(notebook: str, namespace: dict[str, Any]) -> set[str]:
             "It reads the stored reference results of": [] if folder else read,
         }
         listed = (f"{cause}: `{'`, `'.join(names)}`." for cause, names in causes.items() if names)
-        notice = f"{NOT_THE_REFERENCE} {' '.join(listed)} Paragraphs about the reference run "
+        notice = f"{NOT_THE_REFERENCE} {' '.join(listed)} The paragraphs marked *Finding* "
         notice += "are left out." if folder else "do not describe these results."
         display({"text/markdown": notice, "text/plain": notice}, raw=True)
         if folder:

@@ -40,7 +40,7 @@ class Cause:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Recomputed:
     """What we computed for one published number."""
 
     item: str
@@ -82,7 +82,7 @@ def agrees(value: float, printed: str) -> bool:
     return Decimal(f"{value:.12g}").quantize(Decimal(printed), ROUND_HALF_UP) == Decimal(printed)
 
 
-def judge(finding: Finding | None, printed: str) -> tuple[str, str]:
+def judge(finding: Recomputed | None, printed: str) -> tuple[str, str]:
     """The verdict on one number, and a note that says of which number each part of it speaks."""
     if finding is None:
         return "not-run", "Its data set was not part of this run."
@@ -100,7 +100,7 @@ def judge(finding: Finding | None, printed: str) -> tuple[str, str]:
     return verdict, f"Printed number: {why.strip()}{ours}"
 
 
-def build(paper: str, findings: Iterable[Finding]) -> pd.DataFrame:
+def build(paper: str, findings: Iterable[Recomputed]) -> pd.DataFrame:
     """One row for each number that the paper prints."""
     found = {(finding.item, finding.row, finding.column): finding for finding in findings}
     if unknown := [key for key in found if key not in published(paper).index]:

@@ -12,7 +12,7 @@ from histsim.study.cuts import by_eye, method_figures
 from histsim.study.cuts.experiment import rosetta_runs
 from histsim.study.paths import ROOT
 
-CELLS = nbformat.read(ROOT / "notebooks/02-cuts-tables.ipynb", as_version=4).cells
+CELLS = nbformat.read(ROOT / "notebooks/07-cuts-tables.ipynb", as_version=4).cells
 STORED = ledger.read(ROOT / ledger.PATH).query("paper == 'cuts'").reset_index(drop=True)
 REDUCT = "reduct = johnson_reduct(codes[train], y[train])"
 SPLIT = "train = rosetta.training_rows(len(y), seed)"

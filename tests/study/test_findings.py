@@ -24,7 +24,7 @@ def failures(finding):
         "It scores 0.96, or 0.963, with p = 0.00001.",
         "It loses 3.3 points (−3.27) on 10,000 and 21500 rows.",
         "See Table 7, Figures 14 to 19, Tables 7, 8 and 9, Section\n7.1 and equation (8).",
-        "See [C4.5](02-cuts-tables.ipynb#Table-7:-on-9-sets).",
+        "See [C4.5](07-cuts-tables.ipynb#Table-7:-on-9-sets).",
     ],
 )
 def test_numbers_that_are_shown_or_only_name_a_place_pass(finding):

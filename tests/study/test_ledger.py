@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from histsim.study import charts, ledger
-from histsim.study.ledger import Cause, Finding
+from histsim.study.ledger import Cause, Recomputed
 from histsim.study.paths import ROOT
 
 STORED = ledger.read(ROOT / ledger.PATH)
@@ -22,11 +22,11 @@ STORED = ledger.read(ROOT / ledger.PATH)
     ],
 )
 def test_verdicts(value, extra, verdict):
-    assert ledger.judge(Finding("Table 1", "AB", "x", value, **extra), "0.500")[0] == verdict
+    assert ledger.judge(Recomputed("Table 1", "AB", "x", value, **extra), "0.500")[0] == verdict
 
 
 def test_a_note_says_of_which_number_it_speaks():
-    one = Finding("Table 1", "AB", "x", 0.6, tried="We looked.", ours="By a rule.")
+    one = Recomputed("Table 1", "AB", "x", 0.6, tried="We looked.", ours="By a rule.")
     note = "Printed number: Cause unknown. We looked. Our number: By a rule."
     assert ledger.judge(one, "0.500") == ("open", note)
     assert ledger.judge(replace(one, cause=Cause("A slip.", True), ours=""), "0.500")[1] == (
@@ -52,4 +52,4 @@ def test_the_ledger_figure_draws_each_verdict():
 
 def test_a_mistyped_key_is_an_error():
     with pytest.raises(KeyError, match="MD rule"):
-        ledger.build("cuts", [Finding("Table 3", "iris", "MD rule", 6)])
+        ledger.build("cuts", [Recomputed("Table 3", "iris", "MD rule", 6)])

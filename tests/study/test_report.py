@@ -28,9 +28,9 @@ def showing(monkeypatch, act):
 
 
 def test_chapters_are_ordered_by_paper_and_a_users_own_go_last():
-    names = ["00-index", "01-circular-tables", "01-mine", "02-cuts-tables", "12-circular-by-hand"]
+    names = ["00-index", "02-circular-tables", "01-mine", "07-cuts-tables", "01-circular-by-hand"]
     page = report.render({name: written(f"# {name}") for name in names})
-    order = ["00-index", "12-circular-by-hand", "01-circular-tables", "02-cuts-tables", "01-mine"]
+    order = ["00-index", "01-circular-by-hand", "02-circular-tables", "07-cuts-tables", "01-mine"]
     assert re.findall(r'<section id="(\d[^"]*)', page) == order
 
 

@@ -116,7 +116,7 @@ def test_mistakes_are_refused_before_anything_runs(arguments, message):
 
 
 def test_offline_the_first_paper_is_whole_and_the_second_partial():
-    for name in ("01-circular-tables", "02-cuts-tables"):
+    for name in ("02-circular-tables", "07-cuts-tables"):
         shutil.copy(ROOT / f"notebooks/{name}.ipynb", "notebooks")
     before = snapshot()
     assert "Missing data: transfusion" in reproduce("01", "02", "--strict").stderr
@@ -158,7 +158,7 @@ def test_the_kernel_has_the_users_python_path(monkeypatch):
 
 def test_the_index_knows_of_a_changed_run_and_never_outlasts_what_it_read():
     tables = SETTLE.format("circular-tables")
-    write_notebook("01-circular-tables", usual("circular-tables"), tables)
+    write_notebook("02-circular-tables", usual("circular-tables"), tables)
     code = """
 print(changed, show.result_path("fair-test").is_file())
 print(len(pd.read_csv(show.result_path("ledger"))))"""
@@ -211,7 +211,7 @@ def test_a_kernel_that_dies_is_reported_and_the_others_end_quietly(caplog):
 @pytest.mark.parametrize("edit", ["m: int = 12", "m += 4"])
 def test_however_a_parameter_is_edited_the_reference_stays(edit):
     cell = usual("circular-tables") + "\n" + edit
-    write_notebook("01-circular-tables", cell, SETTLE.format("circular-tables") + "print(m * m)")
+    write_notebook("02-circular-tables", cell, SETTLE.format("circular-tables") + "print(m * m)")
     before = snapshot()
     assert reproduce("01").exit_code == 0 and snapshot() == before
     (page,) = Path("runs").glob("*/report.html")
@@ -264,7 +264,7 @@ def test_target_goes_with_the_table_that_was_named(given, receivers):
 
 @pytest.mark.parametrize("edit", ["seed = 7", "seed = 3 + 4"])
 def test_an_edited_parameters_cell_is_a_changed_run(edit):
-    (setting,) = parameters.settings({"02-cuts-tables": with_parameters(edit)}, {}).values()
+    (setting,) = parameters.settings({"07-cuts-tables": with_parameters(edit)}, {}).values()
     assert list(setting.changes) == ["seed"] and not setting.injected
 
 

@@ -16,7 +16,7 @@ from histsim.rules.bins import CIRCULAR, NOMINAL, ORDINAL
 from histsim.rules.conditions import Categories, Condition, Interval, Rule, wrapped
 from histsim.rules.estimator import Estimator
 from histsim.rules.rough.reducts import reduct
-from histsim.rules.rough.rule_table import UNMATCHED, RuleTable
+from histsim.rules.rough.rule_table import NO_RULE, RuleTable
 from histsim.rules.rough.similar import MISSING, N_SIMILAR, similar_votes
 from histsim.time_columns import round_times
 
@@ -92,13 +92,13 @@ class RoughSetClassifier(RuleModel, Estimator):
     def covers(self, X: Any) -> np.ndarray:
         """Whether a rule matches each row exactly."""
         codes = self._codes(self._read(X), self.reduct_)
-        return self.table_.match(codes) != UNMATCHED
+        return self.table_.match(codes) != NO_RULE
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's share of the matching rule's rows, or of the similar rules' votes."""
         codes = self._codes(self._read(X), self.reduct_)
         rule = self.table_.match(codes)
-        supports, unmatched = self.table_.supports[rule].astype(float), rule == UNMATCHED
+        supports, unmatched = self.table_.supports[rule].astype(float), rule == NO_RULE
         if self.abstain:
             supports[unmatched] = np.nan
         elif unmatched.any():

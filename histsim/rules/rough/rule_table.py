@@ -10,7 +10,7 @@ from histsim.jit import kernel
 
 Codes = NDArray[np.integer]
 
-UNMATCHED = -1
+NO_RULE = -1
 
 
 def group_rows(codes: Codes) -> NDArray[np.intp]:
@@ -68,22 +68,22 @@ class RuleTable:
         return np.count_nonzero(self.supports, axis=1) > 1
 
     def match(self, codes: Codes) -> NDArray[np.intp]:
-        """The rule that each row equals, or ``UNMATCHED``."""
+        """The rule that each row equals, or ``NO_RULE``."""
         groups = group_rows(np.concatenate([self.conditions, codes]))
-        rule_of_group = np.full(len(groups), UNMATCHED)
+        rule_of_group = np.full(len(groups), NO_RULE)
         rule_of_group[groups[: len(self)]] = np.arange(len(self))
         return rule_of_group[groups[len(self) :]]
 
     def predict(self, codes: Codes) -> NDArray[np.intp]:
-        """Each row's rule's commonest class, the lowest on a tie; or ``UNMATCHED``."""
+        """Each row's rule's commonest class, the lowest on a tie; or ``NO_RULE``."""
         rule = self.match(codes)
-        return np.where(rule == UNMATCHED, UNMATCHED, self.supports.argmax(axis=1)[rule])
+        return np.where(rule == NO_RULE, NO_RULE, self.supports.argmax(axis=1)[rule])
 
 
 def confusion(actual: Codes, predicted: Codes, n_classes: int) -> NDArray[np.intp]:
     """Counts of actual (rows) against predicted class; a last column holds unmatched rows.
 
-    >>> confusion(np.array([0, 1, 1]), np.array([0, 0, UNMATCHED]), 2).tolist()
+    >>> confusion(np.array([0, 1, 1]), np.array([0, 0, NO_RULE]), 2).tolist()
     [[1, 0, 0], [1, 0, 1]]
     """
     width = n_classes + 1

@@ -9,7 +9,7 @@ import pandas as pd
 
 from histsim.study import ledger, paper_tables, show
 from histsim.study.circular.samples import histograms, scales, shares
-from histsim.study.ledger import SEARCHED, Cause, Finding
+from histsim.study.ledger import SEARCHED, Cause, Recomputed
 
 PAPER_REPETITIONS = 100
 ROUNDING = 0.0005  # of a printed mean
@@ -22,13 +22,13 @@ class Tables:
     """Shows the five tables, with verdicts for the paper's samples, and keeps the findings."""
 
     as_in_paper: bool
-    findings: dict[int, list[Finding]] = field(default_factory=dict)
+    findings: dict[int, list[Recomputed]] = field(default_factory=dict)
 
     def title(self, item: str, words: str) -> str:
         whose = "Circular paper," if self.as_in_paper else "These samples, as in"
         return f"{whose} {item}. {words}"
 
-    def show(self, number: int, ours: Any, words: str, found: Iterable[Finding]) -> None:
+    def show(self, number: int, ours: Any, words: str, found: Iterable[Recomputed]) -> None:
         """``ours`` has a row for each pair, or is a Series, which the paper prints as one row."""
         item, rows = f"Table {number}", None
         ours = ours.rename_axis("pair")
@@ -53,11 +53,11 @@ def gaps(item: str, mean: pd.DataFrame, deviation: pd.DataFrame) -> pd.Series:
     return (ledger.printed_table("circular", item) - mean).stack() / _standard_error(deviation)
 
 
-def table_1(ours: pd.DataFrame) -> Iterator[Finding]:
-    return (Finding("Table 1", pair, scale, x) for (pair, scale), x in ours.stack().items())
+def table_1(ours: pd.DataFrame) -> Iterator[Recomputed]:
+    return (Recomputed("Table 1", pair, scale, x) for (pair, scale), x in ours.stack().items())
 
 
-def table_2(ours: Average, described: Average, sizes: pd.Series) -> Iterator[Finding]:
+def table_2(ours: Average, described: Average, sizes: pd.Series) -> Iterator[Recomputed]:
     for (pair, scale), error in _standard_error(ours["deviation"]).items():
         departures = []
         if (size := sizes[list(pair)].min()) != sizes.min():
@@ -72,10 +72,10 @@ def table_2(ours: Average, described: Average, sizes: pd.Series) -> Iterator[Fin
             )
         values = ours["mean"].at[pair, scale], described["mean"].at[pair, scale]
         how = "The exact mean" + (", with sorted pairing." if scale == "modulo" else ".")
-        yield Finding("Table 2", pair, scale, *values, " ".join(departures), error, ours=how)
+        yield Recomputed("Table 2", pair, scale, *values, " ".join(departures), error, ours=how)
 
 
-def table_3(ours: Average, bound: pd.DataFrame) -> Iterator[Finding]:
+def table_3(ours: Average, bound: pd.DataFrame) -> Iterator[Recomputed]:
     """``bound`` is the MPAC of the samples as they stand."""
     above = (ledger.printed_table("circular", "Table 3") - bound).stack() > ROUNDING
     limit = "the highest exact mean of any fill that keeps the samples' shares on average"
@@ -85,10 +85,10 @@ def table_3(ours: Average, bound: pd.DataFrame) -> Iterator[Finding]:
         if above[pair, scale]:
             tried = f"It exceeds {bound.at[pair, scale]:.4f}, {limit}."
         value = ours["mean"].at[pair, scale]
-        yield Finding("Table 3", pair, scale, value, standard_error=error, tried=tried, ours=how)
+        yield Recomputed("Table 3", pair, scale, value, standard_error=error, tried=tried, ours=how)
 
 
-def table_4(ours: pd.Series) -> Iterator[Finding]:
+def table_4(ours: pd.Series) -> Iterator[Recomputed]:
     text = ledger.published("circular")["Table 4", "AC", "turunen"]
     repeats = all(ledger.agrees(ours[pair], text) for pair in ("AB", "BC"))
     misprint = Cause(
@@ -99,24 +99,24 @@ def table_4(ours: pd.Series) -> Iterator[Finding]:
     how = "The paper's formula, on the histograms that it lists."
     for pair, value in ours.items():
         cause = misprint if pair == "AC" else None
-        yield Finding("Table 4", pair, "turunen", value, cause=cause, ours=how)
+        yield Recomputed("Table 4", pair, "turunen", value, cause=cause, ours=how)
 
 
-def table_5(ours: pd.Series, described: pd.Series) -> Iterator[Finding]:
+def table_5(ours: pd.Series, described: pd.Series) -> Iterator[Recomputed]:
     procedure = (
         "Equation 8 is taken as printed, which divides each count by the size of its sample twice, "
         "although the histograms that the text lists are divided once. Equation 9 is applied to "
         "the second sample, although it names the first."
     )
     for pair, value in ours.items():
-        yield Finding("Table 5", pair, "turunen", value, described[pair], procedure)
+        yield Recomputed("Table 5", pair, "turunen", value, described[pair], procedure)
 
 
 def _standard_error(deviation: pd.DataFrame) -> pd.Series:
     return deviation.stack() / np.sqrt(PAPER_REPETITIONS)
 
 
-def _prose(equal: pd.DataFrame, unequal: pd.DataFrame) -> Iterator[Finding]:
+def _prose(equal: pd.DataFrame, unequal: pd.DataFrame) -> Iterator[Recomputed]:
     example = histograms({"A": [1, 6, 5, 1, 1, 2, 5, 5, 1, 1]}, m=6)
     listed = [
         ("Example 1", "H", example),
@@ -126,10 +126,12 @@ def _prose(equal: pd.DataFrame, unequal: pd.DataFrame) -> Iterator[Finding]:
     ]
     for item, symbol, table in listed:
         for (name, value), height in table.stack().items():
-            yield Finding(item, f"{symbol}({name})", f"bin {value}", height)
+            yield Recomputed(item, f"{symbol}({name})", f"bin {value}", height)
     for name, scale in scales(equal.shape[1]).items():
-        yield Finding("Section 3.1", "s(1, 8)", name, scale.similarity(1, equal.shape[1]))
+        yield Recomputed("Section 3.1", "s(1, 8)", name, scale.similarity(1, equal.shape[1]))
     procedure = "Equation 8 is applied to counts, although as printed it takes shares."
     for (name, value), share in shares(unequal).stack().items():
         as_printed = share / unequal.loc[name].sum()
-        yield Finding("Section 4.2", f"HPN({name})", f"bin {value}", share, as_printed, procedure)
+        yield Recomputed(
+            "Section 4.2", f"HPN({name})", f"bin {value}", share, as_printed, procedure
+        )

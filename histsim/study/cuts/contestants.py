@@ -15,7 +15,7 @@ from histsim.cuts import discretizers
 from histsim.cuts.fixed_points import TIE
 from histsim.cuts.md import md_cuts
 from histsim.cuts.segmentation import valleys
-from histsim.cuts.selection import UNMATCHED, select_cuts, settle_unmatched
+from histsim.cuts.selection import KEEP_OR_DROP, select_cuts, settle_unmatched
 from histsim.rules.rough.rough_set import RoughSetClassifier
 from histsim.rules.voting.classifier import RuleClassifier
 from histsim.settings import SettingError
@@ -65,7 +65,7 @@ def variants(values: np.ndarray, classes: np.ndarray) -> list[Cuts]:
             nearest.append(select_cuts(cuts, found))
             width = (column[-1] - column[0]) / bins * (1 + TIE)
             near.append(cuts[(gaps <= width).any(axis=1)])
-        every += [settle_unmatched(md, *how) for how in product((nearest, near), UNMATCHED)]
+        every += [settle_unmatched(md, *how) for how in product((nearest, near), KEEP_OR_DROP)]
     return every
 
 

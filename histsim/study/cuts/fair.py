@@ -19,7 +19,7 @@ from sklearn.utils import get_tags
 
 from histsim.checks import as_finite
 from histsim.rules.rough.rough_set import RoughSetClassifier
-from histsim.rules.rough.rule_table import UNMATCHED, Codes, confusion
+from histsim.rules.rough.rule_table import NO_RULE, Codes, confusion
 from histsim.rules.voting.classifier import RuleClassifier
 from histsim.settings import SettingError
 from histsim.study.cuts.contestants import METHODS as METHODS
@@ -106,7 +106,7 @@ def _classify(
         encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False).fit(text[train])
         X = np.hstack([X, encoder.transform(text)])
     model = clone(method).fit(X[train], y)
-    predicted = np.nan_to_num(model.predict(X[test]).astype(float), nan=UNMATCHED)
+    predicted = np.nan_to_num(model.predict(X[test]).astype(float), nan=NO_RULE)
     return predicted.astype(np.intp), _size(model)
 
 

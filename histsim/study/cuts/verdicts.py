@@ -9,7 +9,7 @@ import pandas as pd
 from histsim.study import ledger, show
 from histsim.study.cuts import by_eye
 from histsim.study.datasets import PAPER_SETS, about
-from histsim.study.ledger import SEARCHED, Cause, Finding
+from histsim.study.ledger import SEARCHED, Cause, Recomputed
 from histsim.study.paper_tables import paper_table
 
 _TYPES = "Equation 1, at floor(1 + log2 n) bins, judges the types, where the authors judged by eye."
@@ -39,7 +39,7 @@ class PaperTables:
         self.runs = runs
         judged = as_printed and all("uci_id" in about(r["MD"].table.frame) for r in runs.values())
         self.witnesses = {name: by_eye.Witness.find(name, runs[name]) for name in runs if judged}
-        self.findings: dict[str, list[Finding]] = {}
+        self.findings: dict[str, list[Recomputed]] = {}
 
     def show(self, item: str, ours: pd.DataFrame, by_text: pd.DataFrame, title: str) -> None:
         """Show and save one item. The ledger also gets what the paper's text leads to."""
@@ -78,14 +78,14 @@ class PaperTables:
                 marked.insert(list(marked).index(column) + 1, f"{method} remark", remarks)
         return marked
 
-    def _finding(self, item: str, row: str, column: str, *tables: pd.DataFrame) -> Finding:
+    def _finding(self, item: str, row: str, column: str, *tables: pd.DataFrame) -> Recomputed:
         ours, by_text = (float(table.get(column, {}).get(row, np.nan)) for table in tables)
         steps = [text for word, text in _PROCEDURES.items() if word in column.split()]
         witness = self.witnesses.get(row)
         if witness and column != "rows" and about(witness.runs["MD"].table.frame).get("leaks"):
             steps = [step.removesuffix(f" {SEARCHED}") for step in steps]
             steps.append(f"The diagnosis CLASS is among the attributes. {SEARCHED}")
-        one = Finding(item, row, column, ours, by_text, " ".join(steps))
+        one = Recomputed(item, row, column, ours, by_text, " ".join(steps))
         worth = self._near_misses(row, column)
         if not witness:
             return _with_leanings(one) if item == "Section 3.2" else one
@@ -113,14 +113,14 @@ def leanings(table_1: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({key: (lean == sign).sum() for key, sign in signs.items()}, ["data sets"])
 
 
-def _with_leanings(one: Finding) -> Finding:
+def _with_leanings(one: Recomputed) -> Recomputed:
     count = leanings(ledger.printed_table("cuts", "Table 1"))[one.column].item()
     text = f"The printed Table 1, whose types were judged by eye, gives {count}."
     shows = ledger.agrees(count, by_eye.printed(one.item, one.row)[one.column])
     return replace(one, cause=Cause(text, shows), tried=text, ours="It sums up our Table 1.")
 
 
-def _with_types(one: Finding, witness: by_eye.Witness, worth: str) -> Finding:
+def _with_types(one: Recomputed, witness: by_eye.Witness, worth: str) -> Recomputed:
     """A count stands or falls with that of the other type among the same attributes."""
     types, table = witness.types, witness.runs["MD"].table
     pairs = (pair for pair, (item, _) in by_eye.PAIRS.items() if item == one.item)
@@ -139,7 +139,7 @@ def _with_types(one: Finding, witness: by_eye.Witness, worth: str) -> Finding:
     return replace(one, cause=Cause(f"{text}; {worth}.{rivals}", True, "consistent"))
 
 
-def _with_cuts(one: Finding, witness: by_eye.Witness, worth: str) -> Finding:
+def _with_cuts(one: Recomputed, witness: by_eye.Witness, worth: str) -> Recomputed:
     fate = "keep their MD cuts" if witness.unmatched == "keep" else "are left out"
     text = (
         f"The cuts of {one.row} were chosen by eye. If its first-type attributes {fate}, what is "
