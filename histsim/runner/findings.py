@@ -7,12 +7,19 @@ from decimal import Decimal
 from nbformat import NotebookNode
 
 # Digits that follow a letter belong to a name, such as C4.5.
-_NUMBER = re.compile(r"(?<![\w.])[-−+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[-+]?\d+)?")
-_ITEM = "(?:table|figure|section|equation|theorem|definition|algorithm|lemma|notebook)"
+_DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+)?"
+_NUMBER = re.compile(rf"(?<![\w.])[-−+]?{_DIGITS}")
+_ITEM = "(?:table|figure|section|equation|theorem|definition|algorithm|lemma)"
 _PLACE = r"\(?\d+(?:\.\d+)*\)?"
 _NO_RESULT = re.compile(
     rf"(?i)\]\([^)]*\)|\b{_ITEM}(?:\s+{_PLACE}|s\s+{_PLACE}(?:(?:,|,?\s+and|\s+to|–)\s*{_PLACE})*)"
 )
+# Numbers that are quoted as a pair, such as 4.0 ± 1.2 or 58 of the 60, come from one row.
+_QUOTE = re.compile(rf"({_NUMBER.pattern})(?:%? (±|of|of the|of its|of all) ({_NUMBER.pattern}))?")
+# "Loses 4.0", "costs 4 points" and "trails by 4.0" quote −4.0. "Loses 4" may count data sets.
+_LOSS = re.compile(r"(?i)\b(?:(?:loses?|lost|costs?)|(?:los[et]|trail|behind|fall|fell).* by) $")
+_AMOUNT = re.compile(r"\d*(?:\.\d| ±| point)")
+_CLAUSE = re.compile(r"(?i)[.:;] |\b(?=gain|lead|beat|add|ahead|rise)")
 
 
 def is_finding(cell: NotebookNode) -> bool:
@@ -20,32 +27,68 @@ def is_finding(cell: NotebookNode) -> bool:
 
 
 def failures(notebook: NotebookNode) -> Iterator[str]:
-    """A sentence for each number in a finding that no output shows, and each failed assertion."""
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    shown = {_value(number) for output in outputs for number in _NUMBER.findall(_text(output))}
+    """A sentence for each failed assertion, and each number that its outputs do not show."""
     for cell in filter(is_finding, notebook.cells):
         for output in cell.get("outputs", []):
             if output.output_type == "error":
                 yield f"This no longer holds: {output.evalue or output.ename}"
-        prose = " ".join(cell.source.split()) if cell.cell_type == "markdown" else ""
-        prose = _NO_RESULT.sub("…", prose)
-        for found in _NUMBER.finditer(prose):
-            if not _is_among(found[0], shown):
-                around = prose[max(found.start() - 40, 0) : found.end() + 30]
-                yield f'No output shows the {found[0]} of the finding "…{around}…"'
+    for prose, rows in with_evidence(notebook):
+        for found in unsupported(prose, rows):
+            around = prose[max(found.start() - 40, 0) : found.end() + 30]
+            yield f'No output just above shows the {found[0]} of the finding "…{around}…"'
+
+
+def with_evidence(notebook: NotebookNode) -> Iterator[tuple[str, list[list[Decimal]]]]:
+    """Each finding's words, and the numbers in each row of the outputs that it stands under.
+
+    Those are the outputs since the last heading or finding. Findings in a row share them.
+    """
+    rows, spent = list[list[Decimal]](), False
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            lines = [line for output in cell.outputs for line in _text(output).splitlines()]
+            rows = [] if spent and lines else rows
+            rows = rows + [list(map(_value, _NUMBER.findall(line))) for line in lines]
+            spent = spent and not lines
+        elif is_finding(cell):
+            spent = True
+            yield _NO_RESULT.sub("…", " ".join(cell.source.split())), rows
+        elif re.search(r"(?m)^#+ ", cell.source):
+            rows = []
+
+
+def unsupported(prose: str, rows: list[list[Decimal]]) -> Iterator[re.Match[str]]:
+    """The numbers in ``prose`` that no row shows."""
+    for found in _QUOTE.finditer(prose):
+        first, link, second = found.groups()
+        before = _CLAUSE.split(prose[: found.start()])[-1]
+        sign = -1 if _LOSS.search(before) and _AMOUNT.match(prose, found.start()) else 1
+        places = [
+            (row, at)
+            for row in rows
+            for at, shown in enumerate(row)
+            if _rounds_to(sign * shown, first)
+        ]
+        partners = [
+            shown
+            for row, at in places
+            for shown in (row[at + 1 : at + 2] if link == "±" else row[:at] + row[at + 1 :])
+        ]
+        if not (any(_rounds_to(shown, second) for shown in partners) if link else places):
+            yield found
 
 
 def _text(output: NotebookNode) -> str:
-    views = output.get("data", {})
-    return "" if "image/png" in views else str(output.get("text") or views.get("text/plain", ""))
+    views, kind = output.get("data", {}), output.get("metadata", {}).get("histsim", {}).get("kind")
+    if "image/png" in views or kind in ("caption", "key"):
+        return ""
+    return _NO_RESULT.sub("", str(output.get("text") or views.get("text/plain", "")))
 
 
 def _value(number: str) -> Decimal:
     return Decimal(number.replace(",", "").replace("−", "-"))
 
 
-def _is_among(number: str, shown: set[Decimal]) -> bool:
-    """Whether a shown number rounds to this one. A loss may be quoted without its sign."""
+def _rounds_to(shown: Decimal, number: str) -> bool:
     quoted = _value(number)
-    half_a_unit = Decimal("0.5").scaleb(int(quoted.as_tuple().exponent))
-    return any(abs((abs(n) if number[0].isdigit() else n) - quoted) <= half_a_unit for n in shown)
+    return abs(shown - quoted) <= Decimal("0.5").scaleb(int(quoted.as_tuple().exponent))
