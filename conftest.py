@@ -3,9 +3,13 @@
 import ast
 import os
 import shutil
+import sys
 from pathlib import Path
+from symtable import symtable
 from types import SimpleNamespace
+from unittest import mock
 
+import joblib
 import nbformat
 import pytest
 from hypothesis import settings
@@ -37,16 +41,86 @@ def defined_in():
     """A notebook's imports, functions and constants in capitals, without running its experiment."""
 
     def load(name):
-        (path,) = Path(__file__).parent.glob(f"notebooks/??-{name}.ipynb")
-        cells = (cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code")
         names = {}
-        for each in ast.parse("\n".join(cells)).body:
+        for each in ast.parse("\n".join(cell.source for cell in code_cells(name))).body:
             constant = isinstance(each, ast.Assign) and ast.unparse(each.targets[0]).isupper()
             if constant or isinstance(each, ast.Import | ast.ImportFrom | ast.FunctionDef):
                 exec(ast.unparse(each), names)
         return SimpleNamespace(**names)
 
     return load
+
+
+def code_cells(name):
+    (path,) = Path(__file__).parent.glob(f"notebooks/??-{name}.ipynb")
+    return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+
+
+def cell_of(cells, mark):
+    """The one cell with this tag, or else the one that assigns this name or defines it."""
+
+    def defines(cell):
+        symbols = symtable(cell.source, "cell", "exec").get_symbols()
+        return any(each.get_name() == mark and each.is_assigned() for each in symbols)
+
+    found = [c for c in cells if mark in c.metadata.get("tags", [])] or [*filter(defines, cells)]
+    assert len(found) == 1, f"{len(found)} cells have the tag or define the name {mark!r}"
+    return found[0]
+
+
+class Run(dict):
+    """A notebook's variables, with its named ``tables`` and ``figures`` and all ``text`` shown."""
+
+    def __init__(self):
+        super().__init__(__name__="chapter")
+        self.tables, self.figures, self.text = {}, {}, ""
+
+    def keep_table(self, frame, name, *_, **__):
+        self.tables[name] = frame
+
+    def keep_figure(self, drawing, name, *_, **__):
+        self.figures[name] = drawing
+
+    def keep_text(self, views, **_):
+        self.text += views["text/plain"] + "\n"
+
+
+@pytest.fixture(scope="session")
+def run_notebook():
+    """Runs a notebook's code in this process, as a reader who edits it would, and gives a ``Run``.
+
+    A mark names a cell by a tag or by a name that it defines. An edit is ``(mark, old, new)``,
+    or ``(mark, source)`` for the whole cell. ``until`` marks the last cell to run, and ``only``
+    lists the marks of the only ones. Cells tagged ``finding`` run only with ``findings=True``.
+    """
+
+    def run(name, /, *edits, until=None, only=None, findings=False, **given):
+        cells = code_cells(name)
+        last = cell_of(cells, until) if until else cells[-1]
+        chosen = [cell_of(cells, mark) for mark in only] if only else cells[: cells.index(last) + 1]
+        for cell, change in [(cell_of(cells, mark), change) for mark, *change in edits]:
+            old, new = change if len(change) == 2 else (cell.source, *change)
+            assert cell.source.count(old) == 1, f"{old!r} is not once in:\n{cell.source}"
+            cell.source = cell.source.replace(old, new)
+        names = Run()
+        with (
+            joblib.parallel_config("sequential"),
+            mock.patch.object(sys, "path", list(sys.path)),
+            mock.patch("histsim.study.show.save_table", names.keep_table),
+            mock.patch("histsim.study.show.figure", names.keep_figure),
+            mock.patch("histsim.study.show.display", names.keep_text),
+            mock.patch("histsim.study.inputs.display", names.keep_text),
+        ):
+            for cell in chosen:
+                tags = cell.metadata.get("tags", [])
+                if findings or "finding" not in tags:
+                    exec(cell.source, names)
+                if "parameters" in tags:
+                    assert set(given) <= set(names), "There is no such parameter"
+                    names |= given
+        return names
+
+    return run
 
 
 @pytest.fixture(scope="module")
