@@ -16,8 +16,12 @@ from histsim.study import show
 
 LEVEL = 0.05
 ALL_SETS = "mean of sets"
-KEY = """The gain is in points, and ± is half of its 95% interval on these very tables. Wins and
-losses count tables, and p is from Wilcoxon's test across them, without correction."""
+KEY = """The gain is in points, and ± is half of its 95% interval across tables. Wins and losses
+count tables, and p is from Wilcoxon's test across them, without correction."""
+_DISAGREE = """ † Of the interval and the test, only one rules out a gain of 0. The interval is for
+the mean, which a few tables can sway; the test asks how steadily a gain recurs."""
+_ONE_TABLE = " A lone table has no ±. In brackets is a 95% interval for that very table."
+_FEW = 13  # up to so many gains, a tie makes SciPy try every choice of signs, one call for each
 
 
 def corrected_intervals(scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -25,14 +29,18 @@ def corrected_intervals(scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFram
 
     ``scores`` has a row for each set, seed and fold. Training folds overlap, so the variance of a
     mean of J scores from k folds is taken as ``(1/J + 1/(k - 1)) s^2``, not ``s^2 / J`` (Nadeau
-    and Bengio 2003, doi:10.1023/A:1024068626366). The last row's interval is for these very sets.
+    and Bengio 2003, doi:10.1023/A:1024068626366). The last row's interval is for these very sets,
+    with Welch and Satterthwaite's degrees of freedom.
     """
     by_set = scores.groupby("set", sort=False)
     n_scores, n_folds = by_set.size().min(), len(scores.index.unique("fold"))
     mean, variance = by_set.mean(), by_set.var() * (1 / n_scores + 1 / (n_folds - 1))
+    margin = stats.t.ppf(1 - LEVEL / 2, n_scores - 1) * np.sqrt(variance)
+    freedom = (n_scores - 1) * (variance.sum() ** 2 / (variance**2).sum()).fillna(1)
+    error = np.sqrt(variance.sum()) / len(variance)
     mean.loc[ALL_SETS] = mean.mean()
-    variance.loc[ALL_SETS] = variance.sum() / len(variance) ** 2
-    return mean, stats.t.ppf(1 - LEVEL / 2, n_scores - 1) * np.sqrt(variance)
+    margin.loc[ALL_SETS] = stats.t.ppf(1 - LEVEL / 2, freedom) * error
+    return mean, margin
 
 
 def by_method(rows: pd.DataFrame, score: str) -> pd.DataFrame:
@@ -41,9 +49,10 @@ def by_method(rows: pd.DataFrame, score: str) -> pd.DataFrame:
 
 
 def with_intervals(scores: pd.DataFrame) -> pd.DataFrame:
-    """Means and intervals as text, such as ``87.1 ± 1.2``."""
+    """Means, and their intervals on these very sets, as text such as ``87.1 (85.9 to 88.3)``."""
     mean, margin = corrected_intervals(scores)
-    return mean.map("{:z.1f}".format) + " ± " + margin.map("{:.1f}".format)
+    mid, low, high = (each.map("{:z.1f}".format) for each in (mean, mean - margin, mean + margin))
+    return mid + " (" + low + " to " + high + ")"
 
 
 def by_set(rows: pd.DataFrame, score: str) -> pd.DataFrame:
@@ -52,31 +61,58 @@ def by_set(rows: pd.DataFrame, score: str) -> pd.DataFrame:
 
 
 def across_sets(gains: pd.Series) -> dict[str, float]:
-    """From a gain on each set: their mean, and Wilcoxon's two-sided test that they centre on 0."""
-    moved = gains.round(8).loc[lambda gain: gain != 0]
-    p = stats.wilcoxon(moved).pvalue if len(moved) > 1 else 1.0
-    return {"gain": gains.mean(), "wins": sum(moved > 0), "losses": sum(moved < 0), "p": p}
+    """From a gain on each set: their mean, half of its 95% t interval, and Wilcoxon's test."""
+    moved = gains.dropna().round(8).loc[lambda gain: gain != 0].to_numpy(float)
+    margin = stats.t.ppf(1 - LEVEL / 2, gains.count() - 1) * gains.sem()
+    tally = {"wins": int(sum(moved > 0)), "losses": int(sum(moved < 0))}
+    return {"gain": gains.mean(), "±": margin, **tally, "p": _wilcoxon(moved)}
+
+
+def _wilcoxon(gains: np.ndarray) -> float:
+    """SciPy's two-sided p-value for gains that are not 0."""
+    if len(gains) > _FEW:
+        return float(stats.wilcoxon(gains).pvalue)
+    ranks, sums = stats.rankdata(abs(gains)), np.zeros(1)
+    for rank in ranks:
+        sums = np.concatenate([sums - rank, sums + rank])
+    return float(np.mean(abs(sums) >= abs(ranks @ np.sign(gains))))
 
 
 def paired(rows: pd.DataFrame, score: str, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
     """How much better the first of each pair of methods is. Pairs that did not run are left out.
 
-    The interval says whether that holds on these sets, and the test whether to expect it on others.
+    ``±`` and ``p`` say what to expect on other sets, and ``here`` what holds on these very ones.
     """
     scores, results = by_method(rows, score), []
     for method, against in (pair for pair in pairs if set(pair) <= set(scores)):
-        mean, margin = corrected_intervals((scores[method] - scores[against]).to_frame("gain"))
-        names = {"method": method, "against": against, "±": margin.gain[ALL_SETS]}
-        results.append(names | across_sets(mean.gain.drop(ALL_SETS)))
-    return pd.DataFrame(results, columns=["method", "against", "gain", "±", "wins", "losses", "p"])
+        gains = (scores[method] - scores[against]).to_frame("gain")
+        found = across_sets(gains.groupby("set").gain.mean())
+        results.append([method, against, *found.values(), with_intervals(gains).gain[ALL_SETS]])
+    columns = ["method", "against", "gain", "±", "wins", "losses", "p", "here"]
+    return pd.DataFrame(results, columns=columns)
 
 
 def show_gains(table: pd.DataFrame, name: str | None, caption: str, holm_over: str = "") -> None:
-    """Show comparisons with their key. ``holm_over`` says which rows ``p_holm`` corrects for."""
-    forms = {"gain": "{:z.2f}", "±": "{:.2f}", "p": "{:.3g}", "p_holm": "{:.3g}"}
-    cells = table.assign(**{k: table[k].map(forms[k].format) for k in forms if k in table})
-    more = f" `p_holm` is corrected by Holm's method for {holm_over}." if holm_over else ""
-    show.table(cells, name, caption=caption, key=KEY + more)
+    """Show comparisons, each under one label; ``name`` also saves them, a column for each part.
+
+    Columns before ``method`` join the label. ``holm_over`` says which rows ``p_holm`` corrects for.
+    """
+    key = KEY + (f" `p_holm` is corrected by Holm's method for {holm_over}." if holm_over else "")
+    tests = {k: table[k].map("{:.3g}".format) for k in ("p", "p_holm") if k in table}
+    if name:
+        saved = table.drop(columns="here", errors="ignore").assign(**tests)
+        show.save_table(saved.reset_index(drop=True), name, 2, caption, key)
+    label = table.method.str.replace(r"(,.*)", r"\1,", regex=True) + " over " + table.against
+    for column in table.columns[: table.columns.get_loc("method")]:
+        label += " (" + table[column] + ")"
+    alone = table["±"].isna()
+    disagree = ~alone & ((table.gain.abs() > table["±"]) != (table.p < LEVEL))
+    gain = table.gain.map("{:z.1f}".format) + table["±"].map(" ± {:.1f}".format)
+    gain = gain.mask(alone, table.get("here", table.gain.map("{:z.1f}".format)))
+    shown = pd.DataFrame({"gain": gain, "wins": table.wins, "losses": table.losses, **tests})
+    shown["p"] = shown.p.mask(disagree, shown.p + "†")
+    key += _DISAGREE * bool(disagree.any()) + _ONE_TABLE * bool(alone.any())
+    show.table(shown.set_axis(list(label)), caption=caption, key=key)
 
 
 def share(part: pd.Series, whole: pd.Series) -> dict[str, float]:

@@ -24,7 +24,51 @@ def test_intervals_follow_nadeau_and_bengio():
     scores = [fold + seed for fold in range(5) for seed in range(2)]
     expected = stats.t.ppf(0.975, 9) * np.sqrt((1 / 10 + 0.2 / 0.8) * np.var(scores, ddof=1))
     assert (mean.m.a, margin.m.a) == pytest.approx((2.5, expected))
-    assert margin.m[statistics.ALL_SETS] == pytest.approx(expected / np.sqrt(6))
+    pooled = expected / stats.t.ppf(0.975, 9) / np.sqrt(6) * stats.t.ppf(0.975, 6 * 9)
+    assert margin.m[statistics.ALL_SETS] == pytest.approx(pooled)
+
+
+def test_the_interval_for_these_very_sets_has_welchs_degrees_of_freedom():
+    rows = grid_rows({"m": 1, "flat": 0}).query("set < 'c' and seed == 0")
+    rows.loc[rows.set == "b", "score"] *= -3
+    margin = statistics.corrected_intervals(statistics.by_method(rows, "score"))[1].iloc[-1]
+    welch = stats.ttest_ind(np.arange(5), 3 * np.arange(5), equal_var=False).confidence_interval()
+    assert margin.m == pytest.approx((welch.high - welch.low) / 4 * np.sqrt(1 + 5 / 4))
+    assert margin.flat == 0
+
+
+@pytest.mark.parametrize("n_sets", [2, 3, 5, 8, 9, 14, 34, 60])
+def test_a_gain_across_sets_equals_scipys_with_ties_and_without(n_sets):
+    rng = np.random.default_rng(n_sets)
+    for gains in (rng.normal(0.5, 1, n_sets), rng.choice([-2.0, -1, 1, 2, 3], n_sets)):
+        found = statistics.across_sets(pd.Series([*gains, np.nan]))
+        high = stats.t.interval(0.95, n_sets - 1, gains.mean(), stats.sem(gains) + 1e-99)[1]
+        assert found["gain"] + found["±"] == pytest.approx(high)
+        assert found["p"] == pytest.approx(stats.wilcoxon(gains).pvalue)
+        assert found["wins"] + found["losses"] == n_sets
+
+
+def test_a_tie_among_few_sets_is_not_left_to_scipys_slow_search(monkeypatch):
+    monkeypatch.delattr(stats, "wilcoxon")
+    assert statistics.across_sets(pd.Series([1.0, *range(13)]))["p"] == 2 / 2**13
+
+
+def test_a_comparison_is_shown_under_one_label_and_saved_in_its_parts(monkeypatch):
+    calls = {}
+    monkeypatch.setattr(statistics.show, "save_table", lambda t, *_: calls.update(saved=t))
+    monkeypatch.setattr(statistics.show, "table", lambda t, **how: calls.update(shown=t, **how))
+    rows = grid_rows({"a, tuned": 2, "b": 1})
+    rows.loc[(rows.set == "a") & (rows.method == "b"), "score"] -= 60
+    tables = {"all": rows, "one": rows[rows.set == "b"]}
+    found = [statistics.paired(each, "score", [("a, tuned", "b")]) for each in tables.values()]
+    found = pd.concat(found, keys=tables, names=["sets"]).reset_index("sets")
+    statistics.show_gains(found, "gains", "")
+    assert list(calls["saved"]) == ["sets", "method", "against", "gain", "±", "wins", "losses", "p"]
+    assert calls["shown"].T.to_dict("list") == {
+        "a, tuned, over b (all)": ["12.0 ± 25.7", 6, 0, "0.0312†"],
+        "a, tuned, over b (one)": ["2.0 (0.0 to 4.0)", 1, 0, "1"],
+    }
+    assert "†" in calls["key"] and "lone table" in calls["key"]
 
 
 def test_charts_draw_their_numbers():
@@ -39,7 +83,7 @@ def test_charts_draw_their_numbers():
 def test_a_pair_has_its_gain_wins_and_p_and_an_absent_one_is_left_out():
     rows = grid_rows({"best": 3, "worst": 1})
     found = statistics.paired(rows, "score", [("best", "worst"), ("best", "x"), ("best", "best")])
-    assert found.drop(columns="±").to_numpy().tolist() == [
+    assert found.drop(columns=["±", "here"]).to_numpy().tolist() == [
         ["best", "worst", 4, 6, 0, 2 / 2**6],
         ["best", "best", 0, 0, 0, 1],
     ]
