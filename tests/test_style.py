@@ -1,9 +1,55 @@
 import re
+import subprocess
+import sys
 import warnings
 
+import matplotlib as mpl
 from matplotlib.figure import Figure
 
+import histsim as hs
 from histsim.plots import style
+
+MATPLOTLIBRC = """
+backend: TkAgg
+font.size: 16
+font.weight: bold
+legend.fontsize: 18
+xtick.labelsize: 18
+axes.grid: True
+figure.autolayout: True
+figure.dpi: 50
+figure.facecolor: black
+savefig.bbox: tight
+savefig.transparent: True
+svg.fonttype: none
+text.usetex: True
+a.stale.key: 1
+"""
+
+
+def with_and_without_a_matplotlibrc(folder, *arguments):
+    """The files that a command writes in each case."""
+    for name, settings in {"plain": "", "set up": MATPLOTLIBRC}.items():
+        (home := folder / name).mkdir()
+        (home / "matplotlibrc").write_text(settings)  # the current folder's outranks any other
+        command = [sys.executable, "-c", "from histsim.cli import main; main()", *arguments]
+        subprocess.run(command, cwd=home, check=True)
+        (home / "matplotlibrc").unlink()
+        yield {file.relative_to(home): file.read_bytes() for file in home.rglob("*.*")}
+
+
+def test_a_commands_figure_ignores_the_users_matplotlibrc(tmp_path):
+    options = ["--value=wind_dir", "--by=origin", "--period=360", "--missing=0", "--plot=wind.svg"]
+    wind = hs.datasets.path("nyc_wind")
+    plain, set_up = with_and_without_a_matplotlibrc(tmp_path, "compare", wind, *options)
+    assert len(plain) == 1 and plain == set_up
+
+
+def test_drawing_leaves_the_callers_settings_as_they_were():
+    plain = style.render(hs.plots.roses({"a": [1, 2, 3]}), "png")
+    with mpl.rc_context({"legend.fontsize": 30, "savefig.bbox": "tight"}):
+        assert style.render(hs.plots.roses({"a": [1, 2, 3]}), "png") == plain
+        assert mpl.rcParams["legend.fontsize"] == 30
 
 
 def test_letters_that_no_font_has_stay_text_in_an_svg(caplog):

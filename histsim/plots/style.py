@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import matplotlib as mpl
+import matplotlib.style
 from cycler import cycler
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
@@ -50,8 +51,8 @@ STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a user's "$x$" is text, not a formula
 }
 
-# Decorates a function that draws, leaving the caller's own matplotlib settings alone.
-styled = mpl.rc_context(STYLE)
+# Decorates a function that draws. The caller's matplotlib settings are neither used nor changed.
+styled = mpl.style.context(STYLE, after_reset=True)
 
 
 def short(label: object, limit: int = 40) -> str:

@@ -16,6 +16,7 @@ from typing import Any
 
 import pandas as pd
 from IPython.display import display
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -75,7 +76,6 @@ def figure(drawing: Figure, name: str, caption: str, alt: str = "") -> None:
     ``alt`` describes it to a reader who cannot see it; by default the caption does.
     """
     save(f"figures/{name}.svg", render(drawing))
-    drawing.set_layout_engine("none")  # laying it out once is enough
     about = {"anchor": f"figure-{name}", "caption": printable(caption)}
     views = {"image/png": _small_png(drawing), "text/plain": printable(alt or caption)}
     size = {"width": round(100 * drawing.get_figwidth())}
@@ -137,7 +137,9 @@ def _display(form: str, content: str, plain: str, **about: str) -> None:
 
 def _small_png(drawing: Figure) -> str:
     """JupyterLab draws no SVG in an untrusted notebook. A palette makes a PNG a third the size."""
-    picture, packed = Image.open(io.BytesIO(render(drawing, "png"))).convert("RGB"), io.BytesIO()
+    with rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+        drawing.set_layout_engine(None)  # it is laid out; with any engine it would be drawn twice
+    picture, packed = Image.open(io.BytesIO(render(drawing, "tiff"))).convert("RGB"), io.BytesIO()
     picture.quantize(128, Image.Quantize.MAXCOVERAGE).save(packed, "png")
     return b64encode(packed.getvalue()).decode()
 
