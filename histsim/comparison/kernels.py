@@ -156,7 +156,7 @@ def counts_cost(
     h: np.ndarray, g: np.ndarray, running: bool, circular: bool, spare: np.ndarray
 ) -> float:
     """`pair_cost` straight from counts; NaN if they are invalid."""
-    if fill_profiles(h[None], running, spare) and fill_profiles(g[None], running, spare[1:]):
+    if fill_profiles(h[None, :], running, spare) and fill_profiles(g[None, :], running, spare[1:]):
         return pair_cost(spare[0], spare[1], circular, spare)
     return np.nan
 

@@ -43,7 +43,7 @@ def table(
         plain = shown.to_string(index=index)
     html_table(table_forms.as_html(shown, index), plain, name, caption, key)
     if name:
-        save_table(frame, name, decimals, caption, key)
+        save_table(frame, name, decimals, caption or name, key)
 
 
 def html_table(markup: str, plain: str, name: str | None, caption: str, key: str) -> None:
@@ -59,12 +59,12 @@ def html_table(markup: str, plain: str, name: str | None, caption: str, key: str
 def save_table(
     frame: pd.DataFrame, name: str, decimals: int = 3, caption: str = "", key: str = ""
 ) -> None:
-    """Add a table to this run's results."""
+    """Add a table to this run's results. Without a caption it is data, and is not for LaTeX."""
     shown, index = _rounded(frame, decimals)
     flat = [": ".join(label) if isinstance(label, tuple) else label for label in shown]
     saved = shown.set_axis(flat, axis=1).reset_index(drop=not index, allow_duplicates=True)
     save(f"data/results/{name}.csv", csv_text(saved))
-    if os.environ.get("HISTSIM_EXPORT"):
+    if caption and os.environ.get("HISTSIM_EXPORT"):
         labels = [label or "" for label in shown.index.names] if index else []
         cells = saved.set_axis(labels + flat, axis=1)
         save(f"tables/{name}.tex", latex.tables(cells, printable(caption), key))
