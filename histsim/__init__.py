@@ -1,44 +1,32 @@
 """Compare circular histograms exactly, and learn readable rules from tables.
 
-Each name is imported when first used, so that ``import histsim`` does not wait for numba,
-scikit-learn or matplotlib.
+``__init__.pyi`` lists the names. Each is imported when first used, so that ``import histsim`` does
+not wait for numba, scikit-learn or matplotlib.
 """
 
+import ast
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-_EXPORTS = {
-    "comparison": """Circular Nominal Ordinal mpac distance assignment histogram compare
-        pairwise pairwise_distances best_rotation Index permutation_test""",
-    "cuts.discretizers": """MDDiscretizer EntropyDiscretizer CutSelectionDiscretizer
-        SegmentationDiscretizer""",
-    "cuts.fixed_points": "Valley",
-    "rules.rough.reducts": "reduct core approximations",
-    "rules.rough.rough_set": "RoughSetClassifier",
-    "rules.voting.classifier": "RuleClassifier",
-    "rules.voting.model_file": "save_rules load_rules",
+_HOME = {
+    alias.name: str(line.module)
+    for line in ast.parse(Path(__file__).with_suffix(".pyi").read_bytes()).body
+    if isinstance(line, ast.ImportFrom)
+    for alias in line.names
 }
-_MODULES = {
-    "datasets": "study.datasets",
-    "rosetta": "study.rosetta",
-    "definitions": "definitions",
-    "matching": "matching",
-    "plots": "plots",
-}
-_HOME = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
-__all__ = [*_HOME, *_MODULES]
+__all__ = list(_HOME)
 
 
 def __getattr__(name: str) -> Any:
-    if name in _MODULES:
-        value = import_module(f"histsim.{_MODULES[name]}")
-    elif name in _HOME:
-        value = getattr(import_module(f"histsim.{_HOME[name]}"), name)
-    else:
+    if name not in _HOME:
         raise AttributeError(f"module 'histsim' has no attribute {name!r}")
-    globals()[name] = value
-    return value
+    if _HOME[name] in ("histsim", "histsim.study"):  # these hold only modules
+        globals()[name] = import_module(f"{_HOME[name]}.{name}")
+    else:
+        globals()[name] = getattr(import_module(_HOME[name]), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

@@ -1,8 +1,15 @@
-"""Imports point one way, from the commands down to the algorithms."""
+"""Imports point one way, from the commands down to the algorithms, and their names are static."""
 
 import ast
+import re
 from graphlib import TopologicalSorter
+from inspect import isfunction
+from operator import attrgetter
 from pathlib import Path
+
+import pytest
+
+import histsim as hs
 
 PACKAGE = Path(__file__).parents[1] / "histsim"
 
@@ -55,3 +62,17 @@ def test_the_two_rule_learners_do_not_import_each_other():
         if name.startswith(f"rules.{learner}")
     ]
     assert crossings == []
+
+
+def test_a_type_checker_sees_each_public_name_and_no_other(tmp_path, monkeypatch):
+    mypy = pytest.importorskip("mypy.api")
+    parts = [f"{part}.{name}" for part in ("plots", "matching") for name in dir(getattr(hs, part))]
+    names = hs.__all__ + [name for name in parts if isfunction(attrgetter(name)(hs))]
+    lines = ["import histsim as hs", "hs.no_such_name", *(f"reveal_type(hs.{n})" for n in names)]
+    (user := tmp_path / "user.py").write_text("\n".join(lines))
+    monkeypatch.chdir(PACKAGE.parent)
+    options = ["--no-implicit-reexport", "--follow-imports=silent", f"--cache-dir={tmp_path}"]
+    said = mypy.run([*options, str(user)])[0]
+    assert re.findall("error: (.*?) +\\[", said) == ['Module has no attribute "no_such_name"']
+    types = dict(zip(names, re.findall('Revealed type is "(.*)"', said), strict=True))
+    assert "Any" not in types.values() and types["distance"].endswith("-> float")
