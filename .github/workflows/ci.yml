@@ -1,5 +1,4 @@
 # This workflow passes actionlint, but has never run: the project has not yet been on GitHub.
-# To publish the page, choose "GitHub Actions" as the source under Settings, Pages.
 name: CI
 
 on: [push, pull_request, workflow_dispatch]
@@ -39,8 +38,12 @@ jobs:
       - run: uv run --no-sync histsim reproduce --strict
       - run: git diff --exit-code data/results
 
+  # To publish the report, choose "GitHub Actions" as the source under Settings, Pages, and set the
+  # variable PUBLISH_PAGE to true under Settings, Secrets and variables, Actions.
   page:
-    if: github.event_name != 'pull_request' && github.ref_name == github.event.repository.default_branch
+    if: >-
+      vars.PUBLISH_PAGE == 'true' && github.event_name != 'pull_request'
+      && github.ref_name == github.event.repository.default_branch
     needs: checks
     runs-on: ubuntu-latest
     permissions:
@@ -54,8 +57,8 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: mkdir site && cp report.html site/index.html
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
