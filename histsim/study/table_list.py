@@ -11,8 +11,10 @@ from histsim import settings
 from histsim.settings import SettingError
 from histsim.study import datasets
 
-REPEATABLE = ("missing", "text", "where", "ignore", "use")
 SINGLE = ("header_row", "skip_rows", "sheet", "separator", "decimal", "encoding", "time_format")
+OF_ANY_FILE = (*SINGLE, "missing", "text", "where")
+OPTIONS = (*OF_ANY_FILE, "ignore", "use")
+REPEATABLE = OPTIONS[len(SINGLE) :]
 
 
 class OwnTable(NamedTuple):
@@ -29,8 +31,7 @@ def resolve(
 
     ``target`` and ``reading`` apply to every file, unless its entry in a list says otherwise.
     """
-    with settings.blame("reading"):
-        usual = _checked([item.partition("=")[::2] for item in reading])
+    usual = reading_options(reading)
     found: dict[str, OwnTable | None] = {}
     for item in datasets.expand(sets):
         named: Mapping[str, OwnTable | None]
@@ -53,6 +54,12 @@ def files(sets: Sequence[str]) -> list[Path]:
     """Every file that ``sets`` leads to. It is an error if one does not exist."""
     lists = [Path(item).resolve() for item in sets if item.endswith(".toml")]
     return lists + [table.path for table in resolve(sets).values() if table]
+
+
+def reading_options(reading: Sequence[str], known: Sequence[str] = OPTIONS) -> dict[str, Any]:
+    """The items of the parameter ``reading``, such as ``missing=999``, as keywords."""
+    with settings.blame("reading"):
+        return _checked([item.partition("=")[::2] for item in reading], known)
 
 
 def _existing(path: Path) -> Path:
@@ -85,13 +92,13 @@ def _listed(path: Path, target: str, usual: dict[str, Any]) -> Iterator[tuple[st
         raise SettingError("sets", f"{path.name}: {error}") from None
 
 
-def _checked(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
+def _checked(pairs: Sequence[tuple[str, Any]], known: Sequence[str] = OPTIONS) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for key, value in pairs:
+        if key not in known:
+            raise ValueError(f"There is no option {key!r}, only {', '.join(known)}.")
         if key in REPEATABLE:
             options.setdefault(key, []).append(str(value))
-        elif key not in SINGLE:
-            raise ValueError(f"There is no option {key!r}, only {', '.join(SINGLE + REPEATABLE)}.")
         elif key == "header_row" and not str(value).isdecimal():
             raise ValueError(f"header_row takes a row's number, not {value!r}.")
         elif key in options:
