@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from histsim.comparison.bin_labels import check_order, labels_of, positions_of
 from histsim.comparison.measures import MEASURES
 from histsim.comparison.scales import Circular
-from histsim.plots.style import COLOURS, GREEN, PALE, PINK, short, styled
+from histsim.plots.style import COLOURS, GREEN, PALE, PINK, short_labels, styled
 
 MAX_ARROWS = 400
 MAX_LABELS = 60  # rows of a matrix; more would overlap
@@ -47,20 +47,20 @@ def roses(
         raise ValueError(f"histograms must hold 1 to {len(COLOURS)} rows, one for each colour")
     figure, dial = _dial(ax, period, marks)
     outlines, largest = [], 0.0
-    for (label, counts), colour in zip(rows.items(), COLOURS, strict=False):
-        shares = np.asarray(counts, dtype=float)
+    for label, name, colour in zip(rows, short_labels(rows), COLOURS, strict=False):
+        shares = np.asarray(rows[label], dtype=float)
         if shares.ndim != 1 or not np.isfinite(shares).all() or (shares < 0).any():
             raise ValueError(f"histogram {label!r} must be a row of finite counts, none negative")
         if not shares.any():
             continue  # it keeps its colour, so that panels agree
         shares, bins = shares / shares.sum(), len(shares)
-        centres = _centres(counts, period, repr(label))
+        centres = _centres(rows[label], period, repr(label))
         shares, centres = shares[np.argsort(centres)], np.sort(centres)
         arc = np.linspace(-0.5, 0.5, 2 + 72 // bins) / bins
         angles = 2 * np.pi * (centres[:, None] + arc).ravel()
         radii = np.repeat(np.sqrt(shares), len(arc))
         shape = {"facecolor": (colour, 0.15), "edgecolor": colour, "linewidth": 1.2}
-        outlines += dial.fill(angles, radii, label=short(label), **shape)
+        outlines += dial.fill(angles, radii, label=name, **shape)
         largest = max(largest, shares.max())
     top = top or largest or 1.0
     rings = [ring for ring in RINGS if ring <= top][-2:]
@@ -118,7 +118,7 @@ def moved_mass(
     dial.set_yticks([0.5], [""])
     dial.set_ylim(0, 1)
     dial.xaxis.grid(False)
-    inner, outer = (short(label, 14) for label in labels)
+    inner, outer = short_labels(labels, 14)
     dial.text(0, 0, f"from {inner}\nout to {outer}", ha="center", va="center", size=8)
     _legend(dial, [Line2D([], [], color=c, lw=3, label=kind) for kind, c in kinds.items()])
     return figure
@@ -147,7 +147,7 @@ def similarity_matrix(similarities: ArrayLike, *, ax: Axes | None = None) -> Fig
     side = np.clip(2.5 + 0.16 * size, 3.6, 10)
     ax = ax or Figure(figsize=(side + 0.8, side)).add_subplot()
     image = ax.imshow(values, interpolation="nearest", cmap="Greys")  # colours are for groups
-    names = [short(name, 18) for name in table.index[order]] if size <= MAX_LABELS else []
+    names = short_labels(table.index[order], 18) if size <= MAX_LABELS else []
     ax.set_xticks(range(len(names)), names, rotation=90 if sum(map(len, names)) > 24 else 0)
     ax.set_yticks(range(len(names)), names)
     ax.spines[:].set(visible=True, color="0.7")

@@ -12,13 +12,14 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from histsim.columns import Columns
-from histsim.plots.style import BLACK, BLUE, GREEN, PALE, PINK, VERMILION, short, styled
+from histsim.plots import style
+from histsim.plots.style import PALE, short, short_labels, styled
 from histsim.time_columns import format_time
 
 MAX_PANELS = 100
 
 _STEPS_THAT_BLUR_TIES = 20  # in a bar of so many steps, one more or less does not show
-_COLOURS = [VERMILION, BLUE, BLACK, GREEN, PINK]
+_COLOURS = [style.VERMILION, style.BLUE, style.BLACK, style.GREEN, style.PINK]
 _HISTOGRAM_INCHES, _STRIP_INCHES = 1.2, 0.3
 _MOST_LINES_OVER_BARS = 10
 
@@ -49,7 +50,8 @@ def cut_histograms(
     learnt = Columns.learn(table)
     matrix = learnt.encode(table)
     named = cuts if isinstance(cuts, Mapping) else {"cuts": cuts}
-    sets = {name: _by_column(each, learnt) for name, each in named.items()}
+    by_column = (_by_column(each, learnt) for each in named.values())
+    sets = list(zip(short_labels(named, 30), by_column, strict=True))
     numeric = [n for n, known in zip(learnt.names, learnt.categories, strict=True) if known is None]
     shown = numeric if columns is None else list(map(str, columns))
     if not 0 < len(shown) <= MAX_PANELS or not set(shown) <= set(numeric):
@@ -58,7 +60,7 @@ def cut_histograms(
     n_rows = -(-len(shown) // per_row)
     height = _HISTOGRAM_INCHES + _STRIP_INCHES * len(sets) + 0.7  # with title and axis
     figure = Figure(figsize=(max(4.5, 2.7 * per_row), height * n_rows))
-    for panel, name in enumerate(shown):
+    for panel, (name, title) in enumerate(zip(shown, short_labels(shown, 30), strict=True)):
         ax = figure.add_subplot(n_rows, per_row, panel + 1)
         values = matrix[:, learnt.names.index(name)]
         draw_histogram(ax, values, bins)
@@ -67,7 +69,7 @@ def cut_histograms(
             ends = np.round([np.nanmin(values), np.nanmax(values)])
             ax.set_xticks(ends, [fill(format_time(end, learnt.times[name]), 12) for end in ends])
         unit = units if isinstance(units, str) else units.get(name, "")
-        ax.set(title=short(name, 30), xlabel=short(unit), ylabel="" if panel % per_row else "rows")
+        ax.set(title=title, xlabel=short(unit), ylabel="" if panel % per_row else "rows")
     return figure
 
 
@@ -87,14 +89,14 @@ def draw_histogram(ax: Axes, values: ArrayLike, bins: int = 30) -> None:
     ax.yaxis.set_major_locator(MaxNLocator(4, integer=True))
 
 
-def _draw_strips(ax: Axes, sets: Mapping[str, dict[str, Any]], column: str) -> None:
+def _draw_strips(ax: Axes, sets: list[tuple[str, dict[str, Any]]], column: str) -> None:
     """Make room below the bars for a strip per set, with its name, its size and its cuts."""
     top = max(ax.get_ylim()[1], 1)
     strip = top * _STRIP_INCHES / _HISTOGRAM_INCHES
     ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= top])
     ax.set_ylim(-strip * len(sets), top)
     ax.spines.left.set_bounds(0, top)
-    for place, ((label, by_column), colour) in enumerate(zip(sets.items(), cycle(_COLOURS))):
+    for place, ((label, by_column), colour) in enumerate(zip(sets, cycle(_COLOURS))):
         cuts, ceiling = by_column.get(column, []), -place * strip
         few = max(map(len, by_column.values())) <= _MOST_LINES_OVER_BARS
         ax.axhline(ceiling, color=PALE, linewidth=0.6)
@@ -102,7 +104,7 @@ def _draw_strips(ax: Axes, sets: Mapping[str, dict[str, Any]], column: str) -> N
         for cut in cuts if few else []:
             ax.plot([cut, cut], [0, top], ":", color=colour, linewidth=0.8)
         where = 0.01, ceiling - 0.83 * strip
-        words = f"{short(label, 30)}: {len(cuts) or 'none'}"
+        words = f"{label}: {len(cuts) or 'none'}"
         ax.text(*where, words, color=colour, size=7.5, transform=ax.get_yaxis_transform())
 
 

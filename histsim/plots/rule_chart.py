@@ -7,7 +7,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from histsim.files import printable
-from histsim.plots.style import BLUE, PALE, VERMILION, short, styled
+from histsim.plots.style import BLUE, PALE, VERMILION, short, short_labels, styled
 from histsim.rules.conditions import Rule
 from histsim.rules.voting.voting_rules import VotingRules
 
@@ -48,7 +48,8 @@ def rule_weights(model: VotingRules, max_rules: int = 20) -> Figure:
         grid.text(
             column, rows[row], f"{weights[row, column]:+.2f}", ha="center", va="center", size=8
         )
-    classes = [short(label, 20) for label in model.classes_[shown]]
+    names = dict(zip(model.classes_, short_labels(model.classes_, 20), strict=True))
+    classes = [names[label] for label in model.classes_[shown]]
     slant = {"rotation": 30, "ha": "right"} if max(map(len, classes)) > 5 else {}
     grid.set_xticks(range(len(shown)), classes, **slant)
     grid.set_yticks(rows, labels)
@@ -56,7 +57,7 @@ def rule_weights(model: VotingRules, max_rules: int = 20) -> Figure:
 
     supports = np.array([rule.support for rule in rules])
     drawn = bars.barh(rows, supports, 1.5, color=PALE)
-    bars.bar_label(drawn, list(map(_coverage, rules)), padding=2, size=8)
+    bars.bar_label(drawn, [_coverage(rule, names) for rule in rules], padding=2, size=8)
     bars.set(title="Training rows covered", xticks=[], xlim=(0, 2.4 * model.baseline_.support))
     for ax in grid, bars:
         ax.tick_params(length=0)
@@ -79,6 +80,6 @@ def _label(rule: Rule) -> str:
     return "\n".join(lines) or rule.premise
 
 
-def _coverage(rule: Rule) -> str:
-    share = "" if rule.share is None else f" ({rule.share:.1%} are {short(rule.label, 20)})"
+def _coverage(rule: Rule, names: dict[object, str]) -> str:
+    share = "" if rule.share is None else f" ({rule.share:.1%} are {names[rule.label]})"
     return f"{rule.support:,}{share}"

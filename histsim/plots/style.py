@@ -6,6 +6,9 @@ import logging
 import os
 import re
 import warnings
+from collections import Counter
+from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
@@ -59,6 +62,24 @@ def short(label: object, limit: int = 40) -> str:
     """A user's label, made printable and short enough to leave room for the plot."""
     text = printable(label)
     return text if len(text) <= limit else f"{text[: limit // 2]}…{text[1 - limit // 2 :]}"
+
+
+def short_labels(labels: Iterable[object], limit: int = 40) -> list[str]:
+    """`short` for labels that stand together. Those that it would confuse show where they differ.
+
+    >>> short_labels([f"nearest_neighbours_k{k}_euclidean_distance" for k in (1, 15)], 24)
+    ['nearest_neig…s_k1_euclidean_distance', 'nearest_neig…s_k15_euclidean_distance']
+    """
+    texts, half = list(map(printable, labels)), limit // 2
+    shown = {text: short(text, limit) for text in texts}
+    for label in {label for label, n in Counter(shown.values()).items() if n > 1}:
+        alike = [text for text in shown if short(text, limit) == label]
+        same = next(at for at in count() if len({text[at : at + 1] for text in alike}) > 1)
+        start = max(half, min(same - 4, *(len(text) - half for text in alike)))
+        ends = short_labels([text[start:] for text in alike], limit)
+        for text, end in zip(alike, ends, strict=True):
+            shown[text] = text[:half] + "…" * (start > half) + end
+    return [shown[text] for text in texts]
 
 
 @styled

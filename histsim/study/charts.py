@@ -8,17 +8,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from histsim.plots.style import (
-    BLACK,
-    BLUE,
-    COLOURS,
-    GREY,
-    SKY,
-    VERDICT_COLOURS,
-    VERMILION,
-    short,
-    styled,
-)
+from histsim.plots import style
+from histsim.plots.style import BLACK, BLUE, GREY, SKY, VERMILION, short_labels, styled
 
 COLLECTIONS = {"paper": "The paper's sets", "wider": "The wider sets", "yours": "Your tables"}
 _MARKERS = "os^Dv<P*"
@@ -44,19 +35,12 @@ def lines(
         sparse = len(table) <= 12
         for position, (label, values) in enumerate(table.items()):
             # Ever smaller open markers keep lines that coincide apart.
-            marker = {
-                "marker": _MARKERS[position % 8],
-                "ms": max(8 - 2 * position, 4),
-                "mfc": "none",
-            }
-            look: dict[str, Any] = marker if sparse else {}
-            ax.plot(table.index, values, label=label, linewidth=1.3, **look)
+            marker, size = _MARKERS[position % 8] if sparse else "", max(8 - 2 * position, 4)
+            ax.plot(table.index, values, label=label, lw=1.3, marker=marker, ms=size, mfc="none")
         ax.set(xlabel=x_label, xscale="log" if log_x else "linear")
         ax.set(**{"title" if y_label else "ylabel": name})
-        ticks = (
-            table.index if sparse else [x for x in ax.get_xticks() if log_x and x in table.index]
-        )
-        if len(ticks):
+        powers = [x for x in ax.get_xticks() if log_x and x in table.index]
+        if len(ticks := table.index if sparse else powers):
             ax.set_xticks(ticks, [f"{x:g}" for x in ticks])
         ax.minorticks_off()
         if mark is not None:
@@ -79,7 +63,7 @@ def strips(panels: Mapping[str, pd.DataFrame], x_label: str, highlight: Any) -> 
         ax.scatter(
             table.loc[highlight], rows, 160, VERMILION, marker="|", label=f"seed {highlight}"
         )
-        ax.set_yticks(rows, [short(name, 24) for name in table])
+        ax.set_yticks(rows, short_labels(table, 24))
         ax.set(title=title, xlabel=x_label, ylim=(len(rows) - 0.5, -0.5))
         ax.grid(axis="y", color="0.93")
         ax.set_axisbelow(True)
@@ -94,7 +78,7 @@ def stacked_bars(counts: pd.DataFrame, x_label: str) -> Figure:
     ax = figure.add_subplot(xlabel=x_label)
     starts = counts.cumsum(axis=1) - counts
     for name in counts:
-        colour = VERDICT_COLOURS[name]
+        colour = style.VERDICT_COLOURS[name]
         bars = ax.barh(counts.index, counts[name], left=starts[name], color=colour, label=name)
         ink = "white" if name in ("explained", "open") else BLACK
         numbers = [str(count or "") for count in counts[name]]
@@ -110,11 +94,10 @@ def labelled_points(points: pd.DataFrame) -> Figure:
     """The second column against the first, which is on a log scale; the index names each point."""
     figure = Figure(figsize=(7.2, 3.8))
     ax = figure.add_subplot()
-    looks = zip(cycle(COLOURS), cycle(_MARKERS[:7]))  # 8 and 7, so that no look comes twice
-    for (name, (x, y)), (colour, marker) in zip(points.iterrows(), looks, strict=False):
-        ax.scatter(
-            x, y, 60, colour, marker=marker, edgecolors=BLACK, linewidths=0.4, label=short(name)
-        )
+    looks = zip(cycle(style.COLOURS), cycle(_MARKERS[:7]))  # 8 and 7, so that no look comes twice
+    names = short_labels(points.index)
+    for name, (x, y), (colour, marker) in zip(names, points.to_numpy(), looks, strict=False):
+        ax.scatter(x, y, 60, colour, marker=marker, edgecolors=BLACK, linewidths=0.4, label=name)
     ax.set(xscale="log", xlabel=points.columns[0], ylabel=points.columns[1])
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.minorticks_off()
@@ -127,18 +110,26 @@ def labelled_points(points: pd.DataFrame) -> Figure:
 @styled
 def critical_difference(ranks: pd.Series, groups: list[list[str]]) -> Figure:
     """Each method hangs from its mean rank, and a bar joins each group that tests do not part."""
-    count, half, top = len(ranks), (len(ranks) + 1) // 2, 0.5 * len(groups) + 1
-    figure = Figure(figsize=(8, 0.9 + 0.24 * (top + half)))
-    ax = figure.add_subplot(xlim=(0.7, count + 0.3), ylim=(top + half, 0), yticks=[])
-    for place, (name, rank) in enumerate(ranks.items()):
-        left = place < half
-        edge, depth = (0.8, top + place) if left else (count + 0.2, top + count - 1 - place)
-        ax.plot([rank, rank, edge], [0, depth, depth], color=GREY, linewidth=0.9)
-        label = f" {short(name, 30)} ({rank:.2f}) "
-        ax.text(edge, depth, label, ha="right" if left else "left", va="center")
-    for place, group in enumerate(groups, 1):
-        ax.plot(ranks[[group[0], group[-1]]], [place / 2] * 2, color=BLUE, linewidth=3.5)
-    ax.set_xticks(range(1, count + 1))
+    from scipy.optimize import isotonic_regression
+
+    count, top = len(ranks), 0.5 * len(groups) + 1.6
+    names = short_labels(ranks.index, 44)
+    # Long names all stand on the left, where they leave the axis its width.
+    on_left = count if max(map(len, names)) > 26 else (count + 1) // 2
+    # Close ranks fan out above the bars, so that each bar is seen, and touches only its own lines.
+    steps = min(count / 36, 1) * np.arange(count)
+    fanned = isotonic_regression(ranks - steps).x.clip(1, count - steps[-1]) + steps
+    across = pd.Series(fanned.round(6), ranks.index)
+    figure = Figure(figsize=(8, 0.7 + 0.22 * (top + on_left)))
+    ax = figure.add_subplot(xlim=(0.7, count + 0.3), ylim=(top + on_left - 0.4, 0), yticks=[])
+    for place, (name, rank, x) in enumerate(zip(names, ranks, across, strict=True)):
+        left = place < on_left
+        edge, depth = (0.7, top + place) if left else (count + 0.3, top + count - 1 - place)
+        ax.plot([rank, x, x, edge], [0, 0.7, depth, depth], color=GREY, linewidth=0.9)
+        ax.text(edge, depth, f" {name} ({rank:.2f}) ", ha="right" if left else "left", va="center")
+    for place, group in enumerate(groups):
+        ax.plot(across[group], [1.1 + place / 2] * len(group), "o-", color=BLUE, lw=2.5, ms=4)
+    ax.set_xticks(range(1, count + 1, 1 + count // 16))
     ax.set_title("mean rank (1 is best)")
     ax.xaxis.tick_top()
     ax.spines[:].set_visible(False)
