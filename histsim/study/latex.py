@@ -1,5 +1,6 @@
 """A table of text cells as LaTeX that needs no package, and fits a page of the plain classes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from math import ceil
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 # In the digits and lines of 8-point type, on the smallest page of `article`.
 PAGE_WIDTH, PAGE_LINES, GAP = 80, 50, 1.42
 WRAPS = 17  # a wider column may be broken into lines
-_MARKS = {0.62: " .,:-ilfj", 0.85: "cerstz_()", 1: "0123456789ago", 1.6: "mw%±→−+<>="}
+_MARKS = {0.62: " .,:ilfj", 0.85: "cerstz_()", 1: "0123456789ago", 1.6: "mw%±→−-+<>=×"}
 _WIDTHS = {mark: width for width, marks in _MARKS.items() for mark in marks}
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "#$%&_{}"}
@@ -20,7 +21,10 @@ _ESCAPES = str.maketrans(
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
     | {"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "≤": r"$\le$", "≥": r"$\ge$"}
     | {'"': r"\texttt{\char34}", "∞": r"$\infty$", "→": r"$\to$", "★": r"$\star$", "′": "$'$"}
+    | {"±": r"$\pm$", "×": r"$\times$", "⁻": "$^-$"}
+    | {mark: f"$^{digit}$" for digit, mark in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
 )
+_NUMBER = re.compile(r"([<≤]? ?[-+−]?\d[\d,]*)([.\d]*(?:%|×10\S+| ± [.\d]+)?)")
 _TABLE = r"""\begin{table}[htbp]
 \centering\fontsize{8}{9.5}\selectfont\tabcolsep=3pt
 %s\par\smallskip
@@ -30,7 +34,7 @@ _TABLE = r"""\begin{table}[htbp]
 """
 
 
-def tables(cells: pd.DataFrame, caption: str, key: str) -> str:
+def tables(cells: pd.DataFrame, name: str, caption: str, key: str) -> str:
     """One ``table`` for each part that fits a page. Each repeats the columns that name a row."""
     heads, rows = np.array(cells.columns, str), np.array(cells, str)
     widths = np.array([_widths(head, rows[:, at]) for at, head in enumerate(heads)])
@@ -39,9 +43,11 @@ def tables(cells: pd.DataFrame, caption: str, key: str) -> str:
     naming = (n for n in (1, 2, 3) if not cells.iloc[:, :n].duplicated().any())
     blocks = _fitting(sizes, PAGE_WIDTH, next((n for n in naming if sizes[:n].sum() < 60), 1))
     parts = (part for at in blocks for part in _tabulars(heads[at], rows[:, at], widths[at], lines))
-    first = rf"\caption{{{caption.translate(_ESCAPES)}}}" if caption else ""
+    label = re.sub(r"[^\w-]", "-", name, flags=re.ASCII)
+    first = rf"\caption{{{_text(caption)}}}\label{{tab:{label}}}"
     return "".join(
         _TABLE % (r"\emph{Continued}" if later else first, part, _from_markdown(key))
+        + "\\clearpage\n" * (later % 16 == 15)  # LaTeX can hold back only so many floats
         for later, part in enumerate(parts)
     )
 
@@ -52,23 +58,44 @@ def _tabulars(heads: NDArray, rows: NDArray, widths: NDArray, lines: int) -> Ite
     spare = PAGE_WIDTH - (least + GAP).sum()
     given = least + (most - least) * np.clip(spare / ((most - least).sum() or 1), 0, 1)
     wraps = most - given > 0.01
-    layout = "".join(np.where(wraps, [f"p{{{width / 2:.1f}em}}" for width in given], "l"))
+    kinds, columns = zip(*map(_column, rows.T, np.where(wraps, given, 0)), strict=True)
     # A word to a line keeps long headings from widening their columns.
-    stacks = (r"\\".join(head.translate(_ESCAPES).split()) for head in heads)
-    head = " & ".join(rf"\shortstack[l]{{\strut {stack}}}" for stack in stacks)
-    starts, wrapping = np.where(wraps, r"\raggedright ", ""), np.flatnonzero(wraps)
-    cells = starts + np.vectorize(lambda cell: cell.translate(_ESCAPES), otypes=[object])(rows)
+    stacks = (r"\\".join(_text(head).split()) for head in heads)
+    sides = ("r" if kind == "r" else "l" for kind in kinds)
+    head = " & ".join(map(r"\shortstack[{}]{{\strut {}}}".format, sides, stacks))
+    cells, wrapping = np.array(columns, object).T, np.flatnonzero(wraps)
     heights = [max([1, *(ceil(1.1 * _width(r[at]) / given[at]) for at in wrapping)]) for r in rows]
     for page in _fitting(heights, lines):
         body = "".join(" & ".join(row) + " \\tabularnewline\n" for row in cells[page])
-        ruled = "\\hline\n".join([f"{{{layout}}}\n", f"{head} \\\\\n", body, ""])
+        ruled = "\\hline\n".join([f"{{{''.join(kinds)}}}\n", f"{head} \\\\\n", body, ""])
         yield rf"\begin{{tabular}}{ruled}\end{{tabular}}"
+
+
+def _column(cells: NDArray, wrap_at: float) -> tuple[str, list[str]]:
+    """A column's type and cells. Numbers line up at their decimal points."""
+    if wrap_at:
+        return f"p{{{wrap_at / 2:.1f}em}}", [rf"\raggedright {_text(cell)}" for cell in cells]
+    numbers = {cell: found.groups() for cell in cells if (found := _NUMBER.fullmatch(cell))}
+    if 2 * len(numbers) <= len(set(cells) - {""}):
+        return "l", list(map(_text, cells))
+    longest, aligned = max((end for _, end in numbers.values()), key=_width), []
+    for cell in cells:
+        whole, end = numbers.get(cell, (cell, longest))
+        padded = rf"{_text(whole)}\rlap{{{_text(end)}}}\phantom{{{_text(longest)}}}"
+        aligned.append(padded if _width(end) < _width(longest) else _text(cell))
+    return "r", aligned
+
+
+def _text(words: str) -> str:
+    """Escaped, and with a real minus where a hyphen opens a number."""
+    return re.sub(r"(?<![^\s(\[])-(?=\.?\d)", "−", words).translate(_ESCAPES)
 
 
 def _widths(head: str, column: NDArray) -> tuple[float, float]:
     """The least width that a column can do with, and the most that it can use."""
     word = max(map(_width, ["", *" ".join([head, *column]).split()]))
-    most = max([word, *map(_width, column)])
+    parts = zip(*(found.groups() for found in map(_NUMBER.fullmatch, column) if found), strict=True)
+    most = max([word, *map(_width, column), sum(max(map(_width, part)) for part in parts)])
     return min(most, max(1.1 * word, WRAPS)), most
 
 
@@ -93,6 +120,6 @@ def _from_markdown(key: str) -> str:
     """The words and formulas, without emphasis or links."""
     parser = MarkdownIt().use(dollarmath_plugin, allow_space=False, allow_digits=False)
     return "".join(
-        f"${token.content}$" if token.type == "math_inline" else token.content.translate(_ESCAPES)
+        f"${token.content}$" if token.type == "math_inline" else _text(token.content)
         for token in parser.parseInline(" ".join(key.split()))[0].children or []
     )

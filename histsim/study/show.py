@@ -41,7 +41,7 @@ def table(
     shown, index = _rounded(frame, decimals)
     with pd.option_context("display.max_colwidth", None):
         plain = shown.to_string(index=index)
-    html_table(table_forms.as_html(shown, index), plain, name, caption, key)
+    html_table(table_forms.as_html(shown.map(_with_powers), index), plain, name, caption, key)
     if name:
         save_table(frame, name, decimals, caption or name, key)
 
@@ -66,8 +66,8 @@ def save_table(
     save(f"data/results/{name}.csv", csv_text(saved))
     if caption and os.environ.get("HISTSIM_EXPORT"):
         labels = [label or "" for label in shown.index.names] if index else []
-        cells = saved.set_axis(labels + flat, axis=1)
-        save(f"tables/{name}.tex", latex.tables(cells, printable(caption), key))
+        cells = saved.set_axis(labels + flat, axis=1).map(_with_powers)
+        save(f"tables/{name}.tex", latex.tables(cells, name, printable(caption), key))
 
 
 def figure(drawing: Figure, name: str, caption: str, alt: str = "") -> None:
@@ -167,3 +167,11 @@ def _format(cell: object, decimals: int) -> str:
     if pd.isna(cell):
         return ""
     return f"{cell:z.{decimals}f}" if isinstance(cell, float) else printable(cell)
+
+
+def _with_powers(cell: object) -> str:
+    """Python's ``2.4e-05`` as a book would print it; any other text as it is."""
+    if not (found := re.fullmatch(r"(-?\d(?:\.\d+)?)e([-+]\d\d+)", str(cell))):
+        return str(cell)
+    raised = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+    return f"{found[1]}×10{str(int(found[2])).translate(raised)}"

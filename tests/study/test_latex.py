@@ -1,8 +1,10 @@
 """Exported tables are compiled, and must be whole and within the page."""
 
+import os
 import re
 import shutil
 import subprocess
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ import pytest
 
 from histsim.plots import roses
 from histsim.study import datasets, show
+from histsim.study.paths import DATA
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex and pdftotext")
 
@@ -25,11 +28,11 @@ def exporting(monkeypatch, tmp_path):
     monkeypatch.setenv("HISTSIM_EXPORT", "1")
 
 
-def compiled(folder, body=r"\input{tables/t}", size=10):
-    start = rf"\documentclass[{size}pt]{{article}}\usepackage{{graphicx}}\begin{{document}}"
+def compiled(folder, body=r"\input{tables/t}", size=10, packages=r"\usepackage{graphicx}"):
+    start = rf"\documentclass[{size}pt]{{article}}{packages}\begin{{document}}"
     (folder / "paper.tex").write_text(start + body + r"\end{document}")
     run = subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=folder, capture_output=True)
-    assert run.returncode == 0, run.stdout[-600:]
+    assert run.returncode == 0, run.stdout[-900:].decode(errors="replace")
     assert re.findall(rb"Overfull.*|Float too large.*", run.stdout) == []
     return subprocess.check_output(["pdftotext", "paper.pdf", "-"], cwd=folder, encoding="utf-8")
 
@@ -74,3 +77,54 @@ def test_each_part_repeats_all_the_columns_that_name_a_row(tmp_path):
     show.table(frame.join(pd.DataFrame(np.ones((2, 20)))), "t")
     text = compiled(tmp_path)
     assert text.count("west") == text.count("Continued") + 1 > 1
+
+
+def test_a_table_can_be_referred_to_and_data_is_left_out(tmp_path):
+    show.table(pd.DataFrame({"n": [1]}), "t")
+    show.save_table(pd.DataFrame({"n": [1]}), "data")
+    assert [file.name for file in tmp_path.glob("tables/*")] == ["t.tex"]
+    assert (tmp_path / "data/results/data.csv").is_file()
+    body = r"\input{tables/t} See table \ref{tab:t}."
+    assert "See table 1." in [compiled(tmp_path, body) for _ in range(2)][1]
+
+
+def test_numbers_line_up_at_the_point_with_real_minus_signs_and_powers(tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.setattr(show, "display", lambda views, **_: shown.append(views["text/html"]))
+    cells = ["-117.25", "7.5", "<7.001", "7.4e-05", "27.0 ± 11.5", "-7.0 ± 1.5"]
+    show.table(pd.DataFrame({"a long heading": cells}, [*"abcde", "a-b"]), "t")
+    assert "7.4×10⁻⁵" in shown[0] and "7.4e-05" in (tmp_path / "data/results/t.csv").read_text()
+    text = compiled(tmp_path)
+    assert "−117.25" in text and "a-b" in text and "e-05" not in text and "10−5" in text
+    page = subprocess.check_output(["pdftotext", "-bbox", "paper.pdf", "-"], cwd=tmp_path).decode()
+    words = re.findall(r'xMax="([\d.]+)"[^>]*>[^<]*7\.(\d+)<', page)
+    points = [float(right) - 4.235 * len(decimals) for right, decimals in words]  # a digit's width
+    assert len(points) >= 5 and np.ptp(points) < 0.2
+
+
+def test_a_table_of_sixty_pages_compiles(tmp_path):
+    show.table(pd.DataFrame({"row": range(3000)}), "t")
+    assert "2999" in compiled(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("letters", "package"), [("éüñçßøåłčőşż °µ×±²€", ""), ("ąęðþđ«»„", "fontenc"), ("α", None)]
+)
+def test_the_letters_that_need_a_package_are_those_that_the_docs_name(tmp_path, letters, package):
+    show.table(pd.DataFrame({"word": [letters]}), "t")
+    for start, works in ("", package == ""), (r"\usepackage[T1]{fontenc}", package is not None):
+        with nullcontext() if works else pytest.raises(AssertionError, match="LaTeX Error"):
+            compiled(tmp_path, packages=start)
+
+
+def test_every_table_of_the_results_compiles(tmp_path):
+    """Those of a real run if ``HISTSIM_EXPORTED`` names its folder, else the stored results."""
+    if exported := os.environ.get("HISTSIM_EXPORTED"):
+        shutil.copytree(f"{exported}/tables", tmp_path / "tables")
+    else:
+        for file in DATA.glob("results/*.csv"):
+            cells = pd.read_csv(file, dtype=str, keep_default_na=False)
+            show.save_table(cells.head(60), file.stem, caption=file.stem)
+    names = sorted(file.stem for file in tmp_path.glob("tables/*.tex"))
+    text = compiled(tmp_path, "\n".join(rf"\input{{tables/{name}}}\clearpage" for name in names))
+    assert len(names) > 30 and f"Table {len(names)}:" in text and not re.search(r"\de-\d\d", text)
