@@ -38,6 +38,7 @@ CHARTS = {
     "columns": lambda: hs.plots.cut_histograms(SQUARE, [[], []]),
     "cuts": lambda: hs.plots.cut_histograms([[0], [1]], {name: [[0.5]] for name in PAIR}),
     "classes": rule_chart,
+    "lines": lambda: charts.lines({"y": SQUARE.set_axis([1, 2])}, "x"),
     "strips": lambda: charts.strips({"": SQUARE}, "x", PAIR[0]),
     "points": lambda: charts.labelled_points(SQUARE.set_axis(["x", "y"], axis=1)),
     "ranks": lambda: charts.critical_difference(pd.Series([1.0, 2.0], PAIR), []),
@@ -68,3 +69,13 @@ def test_twenty_methods_are_readable_and_each_bar_touches_only_its_group(names, 
         reach = line.get_markersize() / 2 + 2
         assert bar[-1, 0] - bar[0, 0] > reach
         assert list(hanging.index[hanging.between(bar[0, 0] - reach, bar[-1, 0] + reach)]) == group
+
+
+@pytest.mark.parametrize("names", [ALIKE, [f"smoothed bin by bin {k}" for k in range(9)]])
+def test_many_lines_each_have_their_own_look_and_a_place_in_the_legend(names):
+    figure = charts.lines({"y": pd.DataFrame(np.eye(3, len(names)), columns=names)}, "x", mark=1)
+    figure.draw_without_rendering()
+    (legend,) = figure.legends
+    looks = {(line.get_color(), line.get_marker()) for line in legend.get_lines()}
+    box = legend.get_window_extent()
+    assert len(looks) == len(names) and 0 <= box.x0 < box.x1 <= figure.bbox.x1

@@ -12,7 +12,7 @@ from histsim.plots import style
 from histsim.plots.style import BLACK, BLUE, GREY, SKY, VERMILION, short_labels, styled
 
 COLLECTIONS = {"paper": "The paper's sets", "wider": "The wider sets", "yours": "Your tables"}
-_MARKERS = "os^Dv<P*"
+_MARKERS = "os^Dv<P"  # seven, and eight colours, so that no look comes twice
 
 
 @styled
@@ -29,14 +29,17 @@ def lines(
     With ``y_label`` the panels share their axis and have their keys as titles. Without it, each
     key labels its panel's own axis.
     """
-    figure = Figure(figsize=(max(5, 2.9 * len(panels)), 3.1))
+    names = short_labels(next(iter(panels.values())), 36)
+    width = max(5 if len(names) < 7 else 6.5, 2.9 * len(panels))
+    across = int(np.clip(width // (0.65 + 0.065 * max(map(len, names))), 1, 4))
+    figure = Figure(figsize=(width, 2.92 + 0.18 * np.ceil(len(names) / across)))
     axes = figure.subplots(1, len(panels), sharey=bool(y_label), squeeze=False)[0]
     for ax, (name, table) in zip(axes, panels.items(), strict=True):
         sparse = len(table) <= 12
-        for position, (label, values) in enumerate(table.items()):
+        for position, (_, values) in enumerate(table.items()):
             # Ever smaller open markers keep lines that coincide apart.
-            marker, size = _MARKERS[position % 8] if sparse else "", max(8 - 2 * position, 4)
-            ax.plot(table.index, values, label=label, lw=1.3, marker=marker, ms=size, mfc="none")
+            marker, size = _MARKERS[position % 7] if sparse else "", max(8 - 2 * position, 4)
+            ax.plot(table.index, values, lw=1.3, marker=marker, ms=size, mfc="none")
         ax.set(xlabel=x_label, xscale="log" if log_x else "linear")
         ax.set(**{"title" if y_label else "ylabel": name})
         powers = [x for x in ax.get_xticks() if log_x and x in table.index]
@@ -47,7 +50,7 @@ def lines(
             ax.axvline(mark, color=GREY, linestyle=":", zorder=0)
     if y_label:
         axes[0].set_ylabel(y_label)
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    figure.legend(axes[0].lines[: len(names)], names, loc="outside upper center", ncols=across)
     return figure
 
 
@@ -94,7 +97,7 @@ def labelled_points(points: pd.DataFrame) -> Figure:
     """The second column against the first, which is on a log scale; the index names each point."""
     figure = Figure(figsize=(7.2, 3.8))
     ax = figure.add_subplot()
-    looks = zip(cycle(style.COLOURS), cycle(_MARKERS[:7]))  # 8 and 7, so that no look comes twice
+    looks = zip(cycle(style.COLOURS), cycle(_MARKERS))
     names = short_labels(points.index)
     for name, (x, y), (colour, marker) in zip(names, points.to_numpy(), looks, strict=False):
         ax.scatter(x, y, 60, colour, marker=marker, edgecolors=BLACK, linewidths=0.4, label=name)
