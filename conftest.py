@@ -105,7 +105,7 @@ def run_notebook():
         names = Run()
         with (
             joblib.parallel_config("sequential"),
-            mock.patch.object(sys, "path", list(sys.path)),
+            mock.patch.object(sys, "path", [*sys.path, str(Path.cwd())]),
             mock.patch("histsim.study.show.save_table", names.keep_table),
             mock.patch("histsim.study.show.figure", names.keep_figure),
             mock.patch("histsim.study.show.display", names.keep_text),

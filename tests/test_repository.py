@@ -104,7 +104,7 @@ def test_the_reference_parameters_are_those_of_the_notebooks():
     cells = {chapters.short_name(name): parameters.defaults(nb) for name, nb in NOTEBOOKS.items()}
     references = {path.stem: inputs.reference(path.stem) for path in inputs.REFERENCES.iterdir()}
     assert set(references) <= set(cells)
-    for name in chain(*chapters.PARTS.values()):  # repr tells 1 from 1.0
+    for name in cells:  # repr tells 1 from 1.0
         assert repr(sorted(cells[name].items())) == repr(sorted(references.get(name, {}).items()))
 
 
@@ -117,9 +117,8 @@ def test_every_notebook_with_inputs_settles_them_under_its_own_name():
 
 def test_each_chapter_links_to_the_next_in_reading_order():
     stems = {chapters.short_name(stem): stem for stem in NOTEBOOKS}
-    order = [stems[name] for name in chain(*chapters.PARTS.values())]
-    assert set(chain(*chapters.READS.values())) <= set(stems)
-    assert [a for a, b in pairwise(order) if f"]({b}.ipynb" not in prose(NOTEBOOKS[a])] == []
+    assert set(chain(chapters.PARTS, *chapters.READS.values())) <= set(stems)
+    assert [a for a, b in pairwise(NOTEBOOKS) if f"]({b}.ipynb" not in prose(NOTEBOOKS[a])] == []
 
 
 def test_tables_have_captions_and_figures_alt_texts_of_their_own():

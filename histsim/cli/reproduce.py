@@ -1,6 +1,7 @@
 """``histsim reproduce``."""
 
 import time
+from collections import Counter
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -28,11 +29,13 @@ def reproduce(
 ) -> None:
     """Recompute both papers and write the report.
 
-    Runs every notebook, or those named: 02, cuts-tables and 07-cuts-tables all name the same.
+    Runs every notebook, or those named, such as cuts-tables.
     """
     from histsim.runner import runs
     from histsim.study import datasets, ledger
 
+    if twice := [name for name, times in Counter(name for name, _ in given).items() if times > 1]:
+        raise ValueError(f"-p {twice[0]} is given twice. Give it once; a list takes commas.")
     with settings.spelt(settings.as_parameter):
         plan = runs.plan(notebooks, dict(given), out, strict, export)
     if plan.missing:

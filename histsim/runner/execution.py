@@ -1,79 +1,118 @@
-"""Running one notebook in a kernel of its own, so that equal results are equal bytes."""
+"""Running one notebook with papermill in a new kernel, so that equal results are equal bytes."""
 
-import asyncio
+import logging
 import os
 import sys
+from concurrent.futures import Future
+from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 from subprocess import DEVNULL
+from threading import Lock, Timer
 from typing import Any
 
 import nbformat
+import papermill
 from ipykernel.ipkernel import IPythonKernel
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
+from jupyter_client.utils import run_sync
 from nbformat import NotebookNode
-from papermill.parameterize import parameterize_notebook
 
 from histsim.runner.findings import is_finding
 
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
-# Not ipykernel_launcher, which would drop the current folder even from PYTHONPATH.
-_LAUNCH = [sys.executable, "-m", "ipykernel", "--InteractiveShellApp.ignore_cwd=True"]
+_START = """
+import atexit, gc, os, sys
+gc.set_threshold(100_000)  # looking for garbage less often saves a tenth of the time
+atexit.register(gc.freeze)
+sys.path.append(os.getcwd())  # last, so that a user's random.py hides no library
+import ipykernel.kernelapp, matplotlib
+matplotlib.rcdefaults()
+ipykernel.kernelapp.launch_new_instance()
+"""
+_LAUNCH = [sys.executable, "-c", _START, "--InteractiveShellApp.ignore_cwd=True"]
 _ENVIRONMENT = {
     "IPYKERNEL_CELL_NAME": "<cell>",  # the default names a process, which would bar resuming
     "HISTSIM_OFFLINE": "1",  # the runner has already downloaded what can be had
-    "PYTHONSAFEPATH": "1",  # a user's random.py must not stand in for Python's
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "PYTHONSAFEPATH": "1",  # Python would put the current folder first
     "PYTHONUTF8": "1",
 }
+_STARTING = Lock()  # jupyter_client's list of the ports in use is not safe for threads
+logging.getLogger("papermill").addHandler(logging.NullHandler())  # errors are raised as well
 
 
 class NotebookError(ValueError):
     """A cell of a notebook raised an error, or its kernel died."""
 
 
-async def execute(
-    notebook: NotebookNode, values: dict[str, Any], scratch: Path, variables: dict[str, str]
+def execute(
+    notebook: NotebookNode,
+    values: dict[str, Any],
+    scratch: Path,
+    variables: dict[str, str],
+    stop: Future[None],
 ) -> NotebookNode:
     """Run a copy of ``notebook`` in the current folder. Only a finding may fail without ending it.
 
-    The kernel is this Python with no start-up files, whatever kernels the user has registered.
+    The kernel and its workers are ended as soon as another thread gives ``stop`` a result.
     """
-    notebook = tidy(deepcopy(notebook))
-    if values:
-        notebook.metadata.papermill = {}  # papermill expects this, and tags on every cell
-        for cell in notebook.cells:
-            cell.metadata.setdefault("tags", [])
-        notebook = parameterize_notebook(notebook, values)
-    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    kernel.connection_file = str(scratch / "kernel.json")
-    assert kernel.kernel_spec
-    kernel.kernel_spec.argv = [*_LAUNCH, "-f", "{connection_file}"]
-    client = NotebookClient(notebook, kernel)
     folders = dict.fromkeys(["IPYTHONDIR", "TMPDIR"], str(scratch))
-    environment = os.environ | _ENVIRONMENT | folders | variables
+    output = scratch / "executed.ipynb"
     try:
-        await client.async_start_new_kernel(env=environment, stdout=DEVNULL, stderr=DEVNULL)
-        await client.async_start_new_kernel_client()
-        for position, cell in enumerate(notebook.cells):
-            try:
-                await client.async_execute_cell(cell, position)
-            except CellExecutionError as error:
-                if not is_finding(cell):
-                    kind = "" if error.ename == "SettingError" else f"{error.ename}: "
-                    raise NotebookError(kind + error.evalue) from None
+        # Papermill saves the notebook and then raises this for any failed cell, even a finding.
+        with suppress(papermill.PapermillExecutionError):
+            papermill.execute_notebook(
+                tidy(deepcopy(notebook)),
+                str(output).replace("{", "{{").replace("}", "}}"),  # it is read as a template
+                values,
+                request_save_on_cell_execute=False,
+                progress_bar=False,
+                kernel_manager_class=_this_python(_ENVIRONMENT | folders | variables, stop),
+                allow_errors=True,
+                on_cell_error=_stop_unless_allowed,
+            )
     except RuntimeError as error:
-        if (task := asyncio.current_task()) and task.cancelling():
-            raise asyncio.CancelledError from None  # nbclient takes a stop for the kernel's death
         raise NotebookError(str(error)) from None
-    finally:
-        if kernel.has_kernel:
-            await kernel.shutdown_kernel()
-        if client.kc:
-            client.kc.stop_channels()
-    return tidy(notebook)
+    executed = nbformat.read(output, as_version=4)
+    executed.cells = [c for c in executed.cells if "papermill-error-cell-tag" not in _tags(c)]
+    return tidy(executed)
+
+
+def _this_python(variables: dict[str, str], stop: Future[None]) -> type[AsyncKernelManager]:
+    """A kernel of this Python with no start-up files, whatever kernels the user has registered."""
+
+    class Kernel(AsyncKernelManager):
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
+            self.connection_file = str(Path(variables["TMPDIR"], "kernel.json"))
+            assert self.kernel_spec
+            self.kernel_spec.argv = [*_LAUNCH, "-f", "{connection_file}"]
+            options |= {"env": os.environ | variables, "stdout": DEVNULL, "stderr": DEVNULL}
+            with _STARTING:
+                await super().start_kernel(**options)
+            stop.add_done_callback(self.terminate)
+
+        def terminate(self, _stop: Future[None]) -> None:
+            # Compiled code would not heed SIGINT, and SIGKILL gives joblib no time to tidy up.
+            if self.provisioner and self.has_kernel:
+                run_sync(self.provisioner.terminate)()
+                last_resort = Timer(5, run_sync(self.provisioner.kill))
+                last_resort.daemon = True
+                last_resort.start()
+
+    return Kernel
+
+
+def _stop_unless_allowed(cell: NotebookNode, execute_reply: dict[str, Any], **_: Any) -> None:
+    if not is_finding(cell) and "raises-exception" not in _tags(cell):
+        kind, message = (execute_reply["content"][part] for part in ("ename", "evalue"))
+        raise NotebookError(message if kind == "SettingError" else f"{kind}: {message}")
+
+
+def _tags(cell: NotebookNode) -> list[str]:
+    return cell.metadata.get("tags", [])
 
 
 def tidy(notebook: NotebookNode) -> NotebookNode:
@@ -86,8 +125,7 @@ def tidy(notebook: NotebookNode) -> NotebookNode:
     notebook.nbformat_minor = 5
     for position, cell in enumerate(notebook.cells):
         cell.id = f"cell-{position}"
-        tags = cell.metadata.get("tags")
-        cell.metadata = nbformat.from_dict({"tags": tags} if tags else {})
+        cell.metadata = nbformat.from_dict({"tags": _tags(cell)} if _tags(cell) else {})
         outputs = cell.get("outputs", [])
         for at in reversed(range(1, len(outputs))):
             if "name" in outputs[at] and outputs[at].name == outputs[at - 1].get("name"):

@@ -8,7 +8,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from histsim.study import chapters, inputs
+from histsim.study import inputs
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def _setting(name: str, notebook: NotebookNode, given: dict[str, str]) -> Settin
     if (tables := {"file", "sets"} & set(given)) and tables.isdisjoint(cell):
         given.pop("target", None)
     try:
-        usual = cell | inputs.reference(chapters.short_name(name))
+        usual = cell | inputs.reference(name)
     except FileNotFoundError:  # a user's own notebook
         usual = cell
     values = {

@@ -1,6 +1,7 @@
 """Executed notebooks as one HTML page that needs no network and runs no script."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from html import escape
@@ -20,17 +21,15 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from histsim.study.chapters import PARTS, short_name
+from histsim.study.paths import ROOT
 
-_PART = {chapter: part for part, chapters in PARTS.items() for chapter in chapters}
 _SCROLL = '<div class="scroll">'
 
 
 def render(notebooks: Mapping[str, NotebookNode], figures: Iterable[Path] = ()) -> str:
-    """The page for these notebooks in reading order. ``figures`` are SVG files for their PNGs."""
-    order = {chapter: place for place, chapter in enumerate(_PART)}
-    names = sorted(notebooks, key=lambda name: order.get(short_name(name), len(order)))
-    ids, drawings = set(names), {f"figure-{path.stem}": path for path in figures}
-    chapters = [_Chapter(name, notebooks[name], ids, drawings) for name in names]
+    """The page for these notebooks, by their files' stems. ``figures`` are SVGs for their PNGs."""
+    ids, drawings = set(notebooks), {f"figure-{path.stem}": path for path in figures}
+    chapters = [_Chapter(name, notebooks[name], ids, drawings) for name in sorted(notebooks)]
     return Template(Path(__file__).with_name("report.template.html").read_text("utf-8")).substitute(
         code_style=HtmlFormatter().get_style_defs(".highlight"),
         chapters="\n".join(chapter.html() for chapter in chapters),
@@ -132,8 +131,10 @@ class _Chapter:
 
 
 def _contents(chapters: list[_Chapter]) -> Iterator[str]:
-    for part, members in groupby(chapters, lambda c: _PART.get(short_name(c.name), "Your own")):
-        yield f"<h2>{part}</h2>" if part else ""
+    stems = sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb"))
+    openers = [stem for stem in stems if short_name(stem) in PARTS]
+    for part, members in groupby(chapters, lambda chapter: bisect(openers, chapter.name)):
+        yield f"<h2>{PARTS[short_name(openers[part - 1])]}</h2>" if part else ""
         for chapter in members:
             yield f"<details><summary>{chapter.link}</summary>{chapter.listed('h2')}</details>"
 

@@ -1,30 +1,29 @@
 """Planning and running a set of notebooks, and putting their results in place."""
 
 import ast
-import asyncio
 import hashlib
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
 import joblib
 import nbformat
 import pandas as pd
-from nbformat import NotebookNode
 
+from histsim import signals
 from histsim.runner import execution, findings, parameters, report, results_folder
 from histsim.runner.results_folder import is_checkout
 from histsim.study import datasets, inputs, ledger
 from histsim.study.chapters import LEDGERS, READS, short_name
 from histsim.study.paths import ROOT
 
-# The tables come first, then the longest notebooks, so that no core idles at the end.
-FIRST = [*LEDGERS, "fair-test", "controls", "cuts-by-eye", "testing-differences"]
+# The tables come first, then what others wait for, then the longest, so that no core idles.
+FIRST = [*READS["index"], "index", "fair-test", "cuts-by-eye", "testing-differences"]
 OnDone = Callable[[str, pd.DataFrame | None], None]
 
 
@@ -32,7 +31,7 @@ OnDone = Callable[[str, pd.DataFrame | None], None]
 class Plan:
     """What a run will do. Making one checks every argument, before any notebook starts."""
 
-    stored: dict[str, Path]  # all notebooks, whether they run now or not
+    stored: dict[str, Path]  # all notebooks by name, whether they run now or not
     settings: dict[str, parameters.Setting]  # of those that run
     missing: dict[str, str]  # data sets that could not be had, and why
     files: set[Path]  # the user's, which the parameters name
@@ -46,11 +45,10 @@ def plan(
     names: Sequence[str], given: Mapping[str, str], out: Path | None, strict: bool, export: bool
 ) -> Plan:
     """Choose the notebooks, read their parameters, fetch their data and pick the folder."""
-    sources = (Path.cwd() if is_checkout(Path.cwd()) else ROOT) / "notebooks"
-    stored = {path.stem: path for path in sorted(sources.glob("*.ipynb"))}
+    stored = _stored((Path.cwd() if is_checkout(Path.cwd()) else ROOT) / "notebooks")
     chosen = {_find(name, stored) for name in names} or set(stored)
-    chosen |= {other for name in chosen for other in stored if _reads(name, other)}
-    notebooks = {name: nbformat.read(stored[name], as_version=4) for name in sorted(chosen)}
+    chosen |= {other for name in chosen for other in READS.get(name, [])}
+    notebooks = {name: nbformat.read(path, 4) for name, path in stored.items() if name in chosen}
     settings = parameters.settings(notebooks, given)
     values = [setting.values for setting in settings.values()]
     files = {file for each in values for file in inputs.files_named(each)}
@@ -69,8 +67,10 @@ def plan(
     out = out or if_changed
     if blocker := next((path for path in (out, *out.parents) if path.is_file()), None):
         raise ValueError(f"Results go to a folder, but {blocker} is a file.")
-    expected = [file for n in notebooks for file in results_folder.usual_files(stored[n], export)]
-    results_folder.check(out, [*results_folder.SHARED, "figures/any.svg", *expected])
+    results_folder.check(out, [*results_folder.SHARED, "figures/any.svg"], files)
+    for name, notebook in notebooks.items():
+        at_risk = results_folder.at_risk(out, stored[name].stem, notebook, export)
+        results_folder.check(out, at_risk, files)
     return Plan(stored, settings, missing, files, out, if_changed, strict, export)
 
 
@@ -84,26 +84,33 @@ def run(plan: Plan, on_done: OnDone) -> tuple[Path, list[str]]:
         staging = Path(folder)
         for part in ("notebooks", "data/results", "changed"):
             (staging / part).mkdir(parents=True)
-        # The usual loop of Windows cannot wait for a kernel's messages.
-        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-            failures = runner.run(_run_all(plan, staging, on_done))
-        return _publish(plan, staging), failures
+        failures = _run_all(plan, staging, on_done)
+        try:
+            return _publish(plan, staging, _destination(plan, staging)), failures
+        except results_folder.TakenError as error:  # such as by an edit during the run
+            Path("runs").mkdir(exist_ok=True)
+            spare = _publish(plan, staging, Path(mkdtemp(prefix="spare-", dir="runs")))
+            raise ValueError(f"{error}\nThis run's results are in {spare} instead.") from None
+
+
+def _stored(folder: Path) -> dict[str, Path]:
+    """The notebooks by name, in reading order."""
+    stored: dict[str, Path] = {}
+    for path in sorted(folder.glob("*.ipynb")):
+        if (first := stored.setdefault(short_name(path.stem), path)) != path:
+            raise ValueError(f"{first} and {path} differ only in their numbers. Rename one.")
+    return stored
 
 
 def _find(wanted: str, stored: dict[str, Path]) -> str:
-    """A notebook by its path, its name, its number or the words after the number."""
-    stem = Path(wanted).name.removesuffix(".ipynb")
-    for name, path in stored.items():
-        if stem in (name, short_name(name)) or stem.zfill(2) == name.partition("-")[0]:
-            if wanted.endswith(".ipynb") and Path(wanted).exists() and not path.samefile(wanted):
-                raise ValueError(f"{wanted} is not {path}. Run a copy of it with papermill.")
-            return name
-    near = get_close_matches(stem, stored) or stored
-    raise ValueError(f"There is no notebook {wanted!r}. Choose from {', '.join(near)}.")
-
-
-def _reads(name: str, other: str) -> bool:
-    return short_name(other) in READS.get(short_name(name), [])
+    """A notebook by its name or its file's. A number changes when a chapter is added or moved."""
+    name = short_name(Path(wanted).name.removesuffix(".ipynb"))
+    if name not in stored:
+        problem = "A number such as {!r} names no" if name.isdigit() else "{!r} is not a"
+        raise ValueError(f"{problem.format(wanted)} notebook. Choose from {', '.join(stored)}.")
+    if wanted.endswith(".ipynb") and Path(wanted).exists() and not stored[name].samefile(wanted):
+        raise ValueError(f"{wanted} is not {stored[name]}. Run a copy of it with papermill.")
+    return name
 
 
 def _own_folder(changes: dict[str, Any], missing: dict[str, str]) -> Path:
@@ -114,40 +121,51 @@ def _own_folder(changes: dict[str, Any], missing: dict[str, str]) -> Path:
     return Path("runs", f"{readable[:60].strip('-')}-{digest}" if changes else readable or "edited")
 
 
-async def _run_all(plan: Plan, staging: Path, on_done: OnDone) -> list[str]:
+def _run_all(plan: Plan, staging: Path, on_done: OnDone) -> list[str]:
     """Start each notebook when a core is free, and those that it reads have finished."""
-    cores = asyncio.Semaphore(joblib.cpu_count())
-    ledgers = {name for name in plan.settings if short_name(name) in LEDGERS}
+    unfinished = sorted(plan.settings, key=lambda name: [*FIRST, name].index(name))
+    running: dict[Future[list[str]], str] = {}
+    failures: list[str] = []
+    stop: Future[None] = Future()
+    with ThreadPoolExecutor(cores := joblib.cpu_count()) as threads:
+        try:
+            while unfinished:
+                for name in unfinished:
+                    ready = set(READS.get(name, [])).isdisjoint(unfinished)
+                    if ready and name not in running.values() and len(running) < cores:
+                        running[threads.submit(_run_one, plan, name, staging, stop)] = name
+                # On Windows, a wait without a timeout does not heed Ctrl-C.
+                for done in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                    unfinished.remove(name := running.pop(done))
+                    failures += [f"{name}: {failure}" for failure in done.result()]
+                    if failures and plan.strict:
+                        raise ValueError("\n".join([*failures, "Nothing was written."]))
+                    whole = name in LEDGERS and LEDGERS.keys().isdisjoint(unfinished)
+                    folder = _destination(plan, staging)
+                    on_done(name, _joined_ledger(plan, staging, folder) if whole else None)
+        finally:
+            with signals.postponed():
+                stop.set_result(None)
+                threads.shutdown()
+    return failures
 
-    async def in_turn(name: str) -> list[str]:
-        await asyncio.gather(*(task for other, task in tasks.items() if _reads(name, other)))
-        async with cores:
-            failures = [f"{name}: {failure}" for failure in await _run_one(plan, name, staging)]
-        if failures and plan.strict:
-            raise ValueError("\n".join([*failures, "Nothing was written."]))
-        on_done(name, _joined_ledger(plan, staging) if ledgers == {name} else None)
-        ledgers.discard(name)
-        return failures
 
-    order = sorted(plan.settings, key=lambda n: [*FIRST, short_name(n)].index(short_name(n)))
-    tasks = {name: asyncio.create_task(in_turn(name)) for name in order}
-    return [failure for each in await asyncio.gather(*tasks.values()) for failure in each]
-
-
-async def _run_one(plan: Plan, name: str, staging: Path) -> list[str]:
+def _run_one(plan: Plan, name: str, staging: Path, stop: Future[None]) -> list[str]:
     """Run a notebook into ``staging``, and return those of its findings that failed."""
     setting, scratch = plan.settings[name], staging / "scratch" / name
     scratch.mkdir(parents=True)
-    (scratch / "saved").write_text(f"notebooks/{name}.ipynb\n", "utf-8")
+    file = f"notebooks/{plan.stored[name].name}"
+    (scratch / "saved").write_text(f"{file}\n", "utf-8")
     variables = {"HISTSIM_OUTPUT": str(staging), "HISTSIM_SAVED": str(scratch / "saved")}
     variables["HISTSIM_EXPORT"] = "1" if plan.export else ""
     if len(plan.settings) > 4 * joblib.cpu_count() and not setting.changes:
-        variables["LOKY_MAX_CPU_COUNT"] = "1"  # the cores are busy, and workers are slow to start
+        # The cores are busy, workers are slow to start, and idle threads spin.
+        variables |= dict.fromkeys(["LOKY_MAX_CPU_COUNT", "OMP_NUM_THREADS"], "1")
     try:
-        notebook = await execution.execute(setting.notebook, setting.injected, scratch, variables)
+        notebook = execution.execute(setting.notebook, setting.injected, scratch, variables, stop)
     except execution.NotebookError as error:
         raise ValueError(f"{name} stopped, and nothing was written.\n{error}") from None
-    mark = staging / "changed" / short_name(name)  # `inputs.settle` makes it, and says so itself
+    mark = staging / "changed" / name  # `inputs.settle` makes it, and says so itself
     failures = [] if setting.changes or mark.exists() else list(findings.failures(notebook))
     if (setting.changes or failures) and not mark.exists():
         mark.mkdir()
@@ -156,7 +174,7 @@ async def _run_one(plan: Plan, name: str, staging: Path) -> list[str]:
         notebook.cells.insert(1, nbformat.v4.new_markdown_cell(notice, id="not-the-reference"))
     if mark.exists():
         notebook.cells = [cell for cell in notebook.cells if not findings.is_finding(cell)]
-    (staging / f"notebooks/{name}.ipynb").write_bytes(f"{nbformat.writes(notebook)}\n".encode())
+    (staging / file).write_bytes(f"{nbformat.writes(notebook)}\n".encode())
     return failures
 
 
@@ -164,11 +182,11 @@ def _destination(plan: Plan, staging: Path) -> Path:
     return plan.if_changed if any(staging.glob("changed/*")) else plan.destination
 
 
-def _joined_ledger(plan: Plan, staging: Path) -> pd.DataFrame:
+def _joined_ledger(plan: Plan, staging: Path, folder: Path) -> pd.DataFrame:
     """Stage this run's rows of the ledger, and an earlier run's for a paper that is not run now."""
     parts = [ledger.read(path) for path in sorted(staging.glob("ledger/*.csv"))]
-    earlier = _destination(plan, staging) / ledger.PATH
-    papers = [LEDGERS.get(short_name(name)) for name in plan.settings]
+    earlier = folder / ledger.PATH
+    papers = [LEDGERS.get(name) for name in plan.settings]
     if earlier.is_file() and not set(LEDGERS.values()) <= set(papers):
         parts.append((kept := ledger.read(earlier))[~kept.paper.isin(papers)])
     rows = pd.concat(parts or [ledger.read(ROOT / ledger.PATH).iloc[:0]])
@@ -177,19 +195,21 @@ def _joined_ledger(plan: Plan, staging: Path) -> pd.DataFrame:
     return rows
 
 
-def _publish(plan: Plan, staging: Path) -> Path:
-    folder, outdated = _destination(plan, staging), set(plan.settings)
+def _publish(plan: Plan, staging: Path, folder: Path) -> Path:
+    outdated = set(plan.settings)
     if any(staging.glob("changed/*")):  # an earlier index would sum up results that are replaced
-        outdated |= {name for name in plan.stored if any(_reads(name, n) for n in plan.settings)}
+        outdated |= {name for name, read in READS.items() if outdated.intersection(read)}
     if (staging / ledger.PATH).exists():
-        _joined_ledger(plan, staging)  # again, since the destination may have changed
-    earlier = results_folder.written(folder)
-    pages: dict[str, NotebookNode] = {
-        name: nbformat.read(path, as_version=4)
-        for name in plan.stored
-        if (path := (staging if name in outdated else folder) / f"notebooks/{name}.ipynb").is_file()
-        and (name in outdated or is_checkout(folder) or f"notebooks/{name}.ipynb" in earlier)
-    }
+        _joined_ledger(plan, staging, folder)  # again, since the destination may have changed
+    record = results_folder.written(folder)
+    ours = is_checkout(folder)
+    earlier = [
+        p for p in folder.glob("notebooks/*.ipynb") if ours or f"notebooks/{p.name}" in record
+    ]
+    files = {name: p for p in earlier if (name := short_name(p.stem)) not in outdated}
+    files |= _stored(staging / "notebooks")
+    # By name, since an earlier run may have given a chapter another number.
+    pages = {p.stem: nbformat.read(files[n], 4) for n, p in plan.stored.items() if n in files}
     page = report.render(pages, [*folder.glob("figures/*.svg"), *staging.glob("figures/*.svg")])
     (staging / "report.html").write_bytes(page.encode())
     authors = {file: "" for file in results_folder.SHARED if (staging / file).exists()}

@@ -26,6 +26,7 @@ from histsim.study.paths import ROOT, run_folder
 
 REFERENCES = ROOT / "notebooks" / "reference"
 NOT_THE_REFERENCE = "> **This is not the reference run.**"
+_LIBRARIES = {*sys.stdlib_module_names, "matplotlib", "numpy", "pandas", "scipy", "sklearn"}
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -38,15 +39,13 @@ def settle(notebook: str, namespace: dict[str, Any]) -> set[str]:
     """Give each parameter in ``namespace`` its reference value's type, and name those that differ.
 
     A missing data set is a change of ``sets``. A changed notebook whose results this one reads is
-    named too. From here on errors name parameters, and the current folder can be imported from.
+    named too. From here on errors are brief, and name parameters.
     """
     usual = reference(notebook)
     settings.spell(settings.in_notebook(usual))
     if shell := get_ipython():
         shell.set_custom_exc((ValueError, OSError), _answer_briefly)
         warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))  # last, so that it hides no library
     values = {name: convert(name, namespace[name], usual[name]) for name in usual}
     files_named(values)
     namespace |= values
@@ -122,7 +121,7 @@ def _convert(value: Any, usual: Any) -> Any:
             value = json.loads(value) if value.startswith("[") else parts
         items = value if isinstance(value, list | tuple | range | np.ndarray) else [value]
         return [_convert(item, usual[0] if usual else "") for item in items]
-    if value is None or isinstance(value, list | tuple | set):
+    if value is None or isinstance(value, list | tuple | set | range | np.ndarray):
         raise ValueError
     if not (np.isscalar(value) or isinstance(value, Path)):
         return value  # an object made in the parameters' cell, such as a classifier
@@ -136,8 +135,8 @@ def _convert(value: Any, usual: Any) -> Any:
 
 
 def _answer_briefly(shell: Any, kind: Any, error: Exception, trace: Any, tb_offset: Any) -> None:
-    """histsim's own errors say all in their message, even when joblib brings them from a worker."""
-    *_, (frame, _) = walk_tb(trace)
-    ours = frame.f_globals.get("__name__", "").startswith(("histsim.", "joblib."))
-    brief = ours or isinstance(error, SettingError)
+    """Only the user's own code gets a traceback; not histsim, nor a library or worker under it."""
+    packages = (frame.f_globals.get("__name__", "").split(".")[0] for frame, _ in walk_tb(trace))
+    *_, last = (package for package in packages if package not in _LIBRARIES)
+    brief = last in ("histsim", "joblib") or isinstance(error, SettingError)
     shell.showtraceback((kind, error, trace), tb_offset=tb_offset, exception_only=brief)

@@ -1,7 +1,6 @@
 """Parameters, prose and tables inside a notebook's kernel."""
 
 import io
-import sys
 from base64 import b64decode
 
 import numpy as np
@@ -23,7 +22,6 @@ def shown(monkeypatch, tmp_path):
     (tmp_path / "toy.toml").write_text('sets = ["iris", "wilt"]\nheader_row = -1')
     (tmp_path / "index.toml").touch()
     monkeypatch.setattr(inputs, "REFERENCES", tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.delenv("HISTSIM_DATA", raising=False)
     monkeypatch.setenv("HISTSIM_CACHE", str(tmp_path))
     monkeypatch.chdir(tmp_path)
@@ -51,7 +49,10 @@ def test_a_value_takes_the_type_of_its_reference(given, usual, value):
     assert repr(inputs.convert("name", given, usual)) == repr(value)
 
 
-@pytest.mark.parametrize(("given", "usual"), [(7.5, 1), ("nan", 1.0), (["a"], ""), (None, "")])
+@pytest.mark.parametrize(
+    ("given", "usual"),
+    [(7.5, 1), ("nan", 1.0), (["a"], ""), (None, ""), ("1,2", 1), ("1,5", 1.0), (np.arange(2), 1)],
+)
 def test_a_value_of_another_kind_is_refused(given, usual):
     with pytest.raises(ValueError, match="`name`: It takes"):
         inputs.convert("name", given, usual)

@@ -27,11 +27,15 @@ def showing(monkeypatch, act):
     return new_notebook(cells=[cell])
 
 
-def test_chapters_are_ordered_by_paper_and_a_users_own_go_last():
-    names = ["00-index", "02-circular-tables", "01-mine", "07-cuts-tables", "01-circular-by-hand"]
+def test_the_files_give_the_order_and_a_part_keeps_its_title_without_its_first_chapter():
+    names = ["20-mine", "02-circular-tables", "03-mine", "07-cuts-tables", "00-index"]
     page = report.render({name: written(f"# {name}") for name in names})
-    order = ["00-index", "01-circular-by-hand", "02-circular-tables", "07-cuts-tables", "01-mine"]
-    assert re.findall(r'<section id="(\d[^"]*)', page) == order
+    assert re.findall(r'<section id="(\d[^"]*)', page) == sorted(names)
+    contents = page.partition("<nav")[2].partition("</nav>")[0]
+    assert re.findall(r">([^<]+)</(?:h2|a></summary)>", contents) == [
+        *("00-index", "The circular paper", "02-circular-tables", "03-mine"),
+        *("The cuts paper", "07-cuts-tables", "Beyond the papers", "20-mine"),
+    ]
 
 
 def test_links_lead_to_sections_and_tables_of_the_chapters_that_are_there(monkeypatch):

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -16,9 +17,11 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from histsim.cli import main
 from histsim.runner import parameters, results_folder
-from histsim.study import inputs, ledger
+from histsim.study import chapters, inputs, ledger
 from histsim.study.paths import ROOT
 
+LAUNCH = "import signal, histsim.cli as c; signal.signal(2, signal.SIG_DFL); c.main()"
+COMMAND = [sys.executable, "-c", LAUNCH, "reproduce"]
 HOSTILE = '=1+1 <script>alert("$x$")</script> ../a {b} 風\\'
 
 
@@ -69,7 +72,7 @@ def test_a_second_run_writes_the_same_bytes_whatever_kernels_the_user_has(tmp_pa
 
 def test_changed_parameters_go_to_their_own_folder_and_text_stays_text():
     before = snapshot()
-    assert reproduce("20", "-p", "seed", "4", "-p", "label", HOSTILE).exit_code == 0
+    assert reproduce("toy", "-p", "seed", "4", "-p", "label", HOSTILE).exit_code == 0
     assert snapshot() == before
     (folder,) = Path("runs").iterdir()
     page = (folder / "report.html").read_text("utf-8")
@@ -84,14 +87,14 @@ def test_a_failing_notebook_leaves_earlier_results_whole():
     before = snapshot()
     result = reproduce()
     assert result.exit_code == 1
-    assert "21-broken stopped" in result.stderr and "ZeroDivisionError" in result.stderr
+    assert "broken stopped" in result.stderr and "ZeroDivisionError" in result.stderr
     assert snapshot() == before
 
 
 def test_a_result_never_replaces_the_input():
     assert reproduce("--out", "out").exit_code == 0
     result = reproduce("--out", "out", "-p", "seed", "2", "-p", "file", "out/data/results/toy.csv")
-    assert "would replace the input" in result.stderr
+    assert "would replace the input" in result.stderr and "done" not in result.stderr
     assert Path("out/data/results/toy.csv").read_text() == "x\n1.000\n"
 
 
@@ -102,7 +105,10 @@ def test_a_result_never_replaces_the_input():
         (["-p", "seed", "two"], "`seed`: It takes a value like 1"),
         (["-p", "file", "absent.csv"], "`file`: There is no file"),
         (["-p", "file", "absent.csv"], f"checkout{os.sep}absent.csv"),
-        (["tyo"], "20-toy"),
+        (["-p", "seed", "1,2"], "`seed`: It takes a value like 1"),
+        (["-p", "label", "a", "-p", "label", "b"], "-p label is given twice"),
+        (["tyo"], "'tyo' is not a notebook. Choose from toy."),
+        (["20"], "A number such as '20' names no notebook. Choose from toy."),
         (["-p", "seed", "2", "--out", "."], "holds the reference results"),
         (["--out", "data/catalogue.toml/x"], "is a file"),
     ],
@@ -115,12 +121,39 @@ def test_mistakes_are_refused_before_anything_runs(arguments, message):
     assert snapshot() == before
 
 
+def test_the_name_decides_which_notebook_runs_whatever_number_precedes_it():
+    write_notebook("02-other", "", "")
+    assert "Running toy\n" in reproduce("02-toy").stderr
+    write_notebook("21-toy", "", "")
+    assert "21-toy.ipynb differ only in their numbers" in reproduce("other").stderr
+
+
+def test_a_renumbered_chapter_is_never_doubled_in_an_earlier_folder_and_no_edit_is_lost():
+    write_notebook("21-other", "", "")
+    assert reproduce("--out", "out").exit_code == 0
+    Path("notebooks/20-toy.ipynb").rename("notebooks/31-toy.ipynb")
+    Path("notebooks/21-other.ipynb").rename("notebooks/30-other.ipynb")
+    Path("out/notebooks/21-other.ipynb").write_text(
+        edited := Path("out/notebooks/21-other.ipynb").read_text().replace("# 21-other", "# Mine")
+    )
+    refused = reproduce("--out", "out").stderr
+    assert "21-other.ipynb has been edited" in refused and "done" not in refused
+    assert reproduce("toy", "--out", "out").exit_code == 0
+    assert sorted(p.name for p in Path("out/notebooks").iterdir()) == [
+        "21-other.ipynb",
+        "31-toy.ipynb",
+    ]
+    assert Path("out/notebooks/21-other.ipynb").read_text() == edited
+    page = Path("out/report.html").read_text("utf-8")
+    assert re.findall(r'<section id="(\d[^"]*)', page) == ["30-other", "31-toy"]
+
+
 def test_offline_the_first_paper_is_whole_and_the_second_partial():
     for name in ("02-circular-tables", "07-cuts-tables"):
         shutil.copy(ROOT / f"notebooks/{name}.ipynb", "notebooks")
     before = snapshot()
-    assert "Missing data: transfusion" in reproduce("01", "02", "--strict").stderr
-    result = reproduce("01", "02")
+    assert "Missing data: transfusion" in reproduce(*chapters.LEDGERS, "--strict").stderr
+    result = reproduce(*chapters.LEDGERS)
     assert result.exit_code == 0, result.stderr
     assert result.stderr.count("HISTSIM_DATA") == 1 and "not-run" in result.stdout
     assert snapshot() == before
@@ -138,8 +171,7 @@ def test_the_users_folder_reaches_the_kernel_and_its_workers_but_hides_no_librar
     Path("wine.csv").write_text("red")
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
     code = """
-from histsim.study import grid, inputs
-inputs.settle("index", {})
+from histsim.study import grid
 import mine
 show.table(grid.run_grid(mine.cell, {"set": sets}), "read")"""
     write_notebook("21-grid", "sets = []", code)
@@ -147,6 +179,15 @@ show.table(grid.run_grid(mine.cell, {"set": sets}), "read")"""
     assert result.exit_code == 0, result.stderr
     assert Path("out/data/results/read.csv").read_text() == "set,text\nwine.csv,red\n"
     assert "wine.csv & red" in Path("out/tables/read.tex").read_text()
+
+
+def test_a_figure_drawn_in_a_cell_is_shown_and_ignores_the_users_settings():
+    code = "import matplotlib.pyplot as plt\nprint(plt.plot([1, 2])[0].get_linewidth())"
+    write_notebook("21-plot", "", code)
+    Path("matplotlibrc").write_text("lines.linewidth: 9\nno.such.key: 1")
+    assert reproduce("plot").exit_code == 0
+    printed, drawn = nbformat.read("notebooks/21-plot.ipynb", 4).cells[-1].outputs
+    assert printed.text == "1.5\n" and "image/png" in drawn.data
 
 
 def test_the_kernel_has_the_users_python_path(monkeypatch):
@@ -168,7 +209,7 @@ print(len(pd.read_csv(show.result_path("ledger"))))"""
     notice, printed = nbformat.read("out/notebooks/00-index.ipynb", 4).cells[-1].outputs
     assert "changed results of: `circular-tables`" in notice.data["text/markdown"]
     assert printed.text == "{'circular-tables'} False\n0\n"
-    assert reproduce("01", "-p", "seed", "8", "--out", "out").exit_code == 0
+    assert reproduce("circular-tables", "-p", "seed", "8", "--out", "out").exit_code == 0
     assert not Path("out/notebooks/00-index.ipynb").exists()
     assert 'id="00-index"' not in Path("out/report.html").read_text("utf-8")
 
@@ -185,6 +226,7 @@ def usual(name):
     [
         ("seed = 'two'\n" + SETTLE.format("circular-tables"), 2, "`seed`: It takes a value like 1"),
         (SETTLE.format("circular-tables") + "\n\nint('own code')", None, "own code"),
+        (SETTLE.format("circular-tables") + "inputs.reference('absent')", 2, "absent.toml"),
     ],
 )
 def test_only_a_mistake_in_the_users_own_code_gets_a_traceback(code, most_lines, words):
@@ -198,13 +240,12 @@ def test_only_a_mistake_in_the_users_own_code_gets_a_traceback(code, most_lines,
     assert words in lines[-1] and (len(lines) <= most_lines if most_lines else len(lines) > 3)
 
 
-def test_a_kernel_that_dies_is_reported_and_the_others_end_quietly(caplog):
+def test_a_kernel_that_dies_is_reported_and_the_others_end_quietly():
     write_notebook("21-dies", "", "import os, time\ntime.sleep(2)\nos._exit(1)")
     write_notebook("22-slow", "", "import time\ntime.sleep(600)")
-    result = reproduce("dies", "slow")
-    assert result.stderr.endswith("21-dies stopped, and nothing was written.\nKernel died\n")
-    assert [record.message for record in caplog.records if record.levelname == "ERROR"] == [
-        "Kernel died while waiting for execute reply."
+    result = subprocess.run([*COMMAND, "dies", "slow"], capture_output=True, text=True)
+    assert result.stderr.splitlines() == [
+        *("Running dies, slow", "Error: dies stopped, and nothing was written.", "Kernel died")
     ]
 
 
@@ -213,30 +254,65 @@ def test_however_a_parameter_is_edited_the_reference_stays(edit):
     cell = usual("circular-tables") + "\n" + edit
     write_notebook("02-circular-tables", cell, SETTLE.format("circular-tables") + "print(m * m)")
     before = snapshot()
-    assert reproduce("01").exit_code == 0 and snapshot() == before
+    assert reproduce("circular-tables").exit_code == 0 and snapshot() == before
     (page,) = Path("runs").glob("*/report.html")
     assert ">144\n" in page.read_text("utf-8")
 
 
 @pytest.mark.parametrize(
-    "own", ["report.html", "data/results/ledger.csv", "notebooks/20-toy.ipynb"]
+    "own",
+    [
+        *("report.html", "data/results/ledger.csv", "notebooks/21-hidden.ipynb"),
+        *("data/results/not-shown.csv", "tables/not-shown.tex", "data/results/only-for-2.csv"),
+    ],
 )
 def test_a_users_own_file_stops_the_run_before_any_work(own):
+    code = """
+show.save_table(pd.DataFrame(), "not-shown")
+if n > 1:
+    show.table(pd.DataFrame(), f"only-for-{n}")"""
+    write_notebook("21-hidden", "n = 1", code)
     Path("out", own).parent.mkdir(parents=True)
     Path("out", own).write_text("mine")
     before = snapshot()
-    result = reproduce("--out", "out")
-    assert "was not written by histsim" in result.stderr and "done" not in result.stderr
+    result = reproduce("--out", "out", "--export", "-p", "n", "2")
+    assert f"{Path(own)} was not written here" in result.stderr and "done" not in result.stderr
     assert result.exit_code == 1 and snapshot() == before
 
 
-@pytest.mark.parametrize("has_record", [True, False])
-def test_a_second_run_into_a_folder_leaves_nothing_stale_and_nothing_of_the_users_lost(has_record):
+@pytest.mark.parametrize("export", [[], ["--export"]])
+def test_a_folder_that_was_copied_without_its_record_is_the_users(export):
+    assert reproduce("--out", "out", "--export").exit_code == 0
+    shutil.copytree("out", "copy", ignore=shutil.ignore_patterns(results_folder.RECORD))
+    Path("copy/tables/toy.tex").write_text("edited")
+    before = snapshot()
+    result = reproduce("--out", "copy", *export)
+    assert "was not written here" in result.stderr and "done" not in result.stderr
+    assert snapshot() == before
+
+
+def test_an_edit_during_the_run_costs_neither_the_edit_nor_the_run():
+    write_notebook("21-meanwhile", "", "open('out/report.html', 'w').write('edited')")
+    Path("out").mkdir()
+    result = reproduce("--out", "out")
+    (spare,) = Path("runs").iterdir()
+    assert result.exit_code == 1 and spare.name in result.stderr
+    assert [path.read_text() for path in Path("out").iterdir()] == ["edited"]
+    assert (spare / "data/results/toy.csv").is_file()
+
+
+def test_a_fresh_clone_has_no_record_and_is_written_over():
+    assert reproduce().exit_code == 0
+    before = snapshot()
+    Path(results_folder.RECORD).unlink()
+    Path("data/results/toy.csv").write_text("git has the earlier one")
+    assert reproduce().exit_code == 0 and snapshot() == before
+
+
+def test_a_second_run_into_a_folder_leaves_nothing_stale_and_nothing_of_the_users_lost():
     code = "from matplotlib.figure import Figure\nshow.figure(Figure(), f'f{n}', 'A figure')"
     write_notebook("21-drawn", "n = 1", code + "\nshow.table(pd.DataFrame({'n': [n]}), 't')")
     assert reproduce("--out", "out", "--export").exit_code == 0
-    if not has_record:  # as version 0.1 left its folders
-        Path("out", results_folder.RECORD).unlink()
     Path("out/tables/mine.tex").write_text("mine")
     assert reproduce("drawn", "-p", "n", "2", "--out", "out").exit_code == 0
     files = {path.name for path in Path("out").glob("*/**/*.*") if path.suffix != ".ipynb"}
@@ -244,7 +320,8 @@ def test_a_second_run_into_a_folder_leaves_nothing_stale_and_nothing_of_the_user
     page = Path("out/report.html").read_text("utf-8")
     assert 'id="20-toy"' in page and "data:image/svg+xml" in page and "image/png" not in page
     Path("out/data/results/t.csv").write_text("edited")
-    assert "t.csv has been edited" in reproduce("drawn", "--out", "out").stderr
+    refused = reproduce("drawn", "--out", "out").stderr
+    assert "t.csv has been edited" in refused and "done" not in refused
     assert Path("out/data/results/t.csv").read_text() == "edited"
 
 
@@ -264,7 +341,7 @@ def test_target_goes_with_the_table_that_was_named(given, receivers):
 
 @pytest.mark.parametrize("edit", ["seed = 7", "seed = 3 + 4"])
 def test_an_edited_parameters_cell_is_a_changed_run(edit):
-    (setting,) = parameters.settings({"07-cuts-tables": with_parameters(edit)}, {}).values()
+    (setting,) = parameters.settings({"cuts-tables": with_parameters(edit)}, {}).values()
     assert list(setting.changes) == ["seed"] and not setting.injected
 
 
@@ -281,21 +358,23 @@ def test_a_result_that_cannot_be_written_leaves_all_the_others_as_they_were():
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_leaves_no_process_and_no_temporary_file(tmp_path, stop):
-    started, temporary = tmp_path / "started", tmp_path / "temporary"
+@pytest.mark.parametrize(
+    ("stop", "on_sigterm"),
+    [(signal.SIGINT, "DFL"), (signal.SIGTERM, "DFL"), (signal.SIGINT, "IGN")],
+)
+def test_a_signal_leaves_no_process_and_no_temporary_file(tmp_path, stop, on_sigterm):
+    started, temporary = tmp_path / "started", tmp_path / "{temporary}"
     temporary.mkdir()
     code = f"""
-import joblib, os, time
+import itertools, joblib, signal
 joblib.Parallel(2)(joblib.delayed(abs)(n) for n in range(2))
+signal.signal(signal.SIGTERM, signal.SIG_{on_sigterm})
 open({str(started)!r}, "w").close()
-time.sleep(100)"""
+sum(itertools.repeat(0))  # a loop in C, which never looks at signals"""
     write_notebook("21-slow", "", code)
     before = snapshot()
-    launch = "import signal, histsim.cli as c; signal.signal(2, signal.SIG_DFL); c.main()"
-    command = [sys.executable, "-c", launch, "reproduce", "slow"]
     environment = os.environ | {"TMPDIR": str(temporary)}
-    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen([*COMMAND, "slow"], env=environment, stderr=subprocess.PIPE) as process:
         while not started.exists() and process.poll() is None:
             time.sleep(0.1)
         descendants = psutil.Process(process.pid).children(recursive=True)
@@ -312,7 +391,7 @@ def with_findings(share):
     write_notebook("21-found", "n = 1", f'show.table(pd.DataFrame({{"x": [n * {share}]}}), "x")')
     notebook = nbformat.read("notebooks/21-found.ipynb", 4)
     notebook.cells += [
-        new_markdown_cell("In the reference run, it is 0.33.", metadata={"tags": ["finding"]}),
+        new_markdown_cell("**Finding:** it is 0.33.", metadata={"tags": ["finding"]}),
         new_code_cell(f"assert n * {share} < 0.4, 'it is small'", metadata={"tags": ["finding"]}),
         new_code_cell("print('the', 'end')"),
     ]
