@@ -5,9 +5,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
 
-from histsim.plots.style import BLACK, BLUE, GREY, VERMILION, short, styled
+from histsim.plots.style import BLACK, BLUE, GREY, VERMILION, short_labels, styled
 from histsim.study.statistics import LEVEL
 
+MOST_DOTS = 150
 KEY = """Gains are in points. *Typical* is the median over the choices, and *same sign* counts those
 that agree with it. Where that is under nine in ten, the last column names what turns the sign."""
 
@@ -50,7 +51,9 @@ def _sum_up(found: pd.DataFrame) -> dict[str, object]:
 
 @styled
 def figure(found: pd.DataFrame) -> Figure:
-    """A row of dots for each headline, one dot for each choice."""
+    """A row of dots for each headline, one dot for each choice, up to ``MOST_DOTS``."""
+    typical = found.groupby("headline", sort=False).gain.median()
+    found = pd.concat(_thinned(found[found.headline == name]) for name in typical.index)
     headlines = found.groupby("headline", sort=False)
     drawing = Figure(figsize=(7.2, 1.2 + 0.36 * len(headlines)))
     ax = drawing.add_subplot(xlabel="gain (points)", ylim=(len(headlines) - 0.5, -0.5))
@@ -61,12 +64,19 @@ def figure(found: pd.DataFrame) -> Figure:
         ("clear loss", VERMILION, found.high < 0),
     ]:
         ax.plot(found.gain[chosen], height[chosen], "o", ms=3, mew=0, color=colour, label=label)
-    typical, places = headlines.gain.median(), np.arange(len(headlines))
-    ax.plot(typical, places, "|", ms=20, mew=2, color=BLACK, label="typical")
-    ax.set_yticks(places, [short(name, 56) for name in typical.index])
+    ax.plot(
+        typical, places := np.arange(len(typical)), "|", ms=20, mew=2, color=BLACK, label="typical"
+    )
+    ax.set_yticks(places, short_labels(typical.index, 56))
     ax.set_yticks(places[1:] - 0.5, minor=True)
     ax.tick_params(axis="y", which="both", length=0)
     ax.grid(axis="y", which="minor", color="0.9")
     ax.axvline(0, color=BLACK, linewidth=0.6, zorder=0)
     drawing.legend(loc="outside upper right", ncols=4, handletextpad=0.1)
     return drawing
+
+
+def _thinned(found: pd.DataFrame) -> pd.DataFrame:
+    """Rows that are evenly spaced from the lowest gain to the highest."""
+    ranks = np.unique(np.arange(MOST_DOTS) * (len(found) - 1) // (MOST_DOTS - 1))
+    return found.sort_values("gain", kind="stable").iloc[ranks]

@@ -44,3 +44,10 @@ def test_the_figure_has_a_dot_for_each_choice_coloured_by_its_interval():
     drawn = {line.get_label(): list(line.get_xdata()) for line in ax.lines[:4]}
     clear = {"clear gain": [9] * 5, "clear loss": [-9] * 3}
     assert drawn == clear | {"could be chance": [1] * 12, "typical": [1]}
+
+
+def test_many_choices_are_thinned_to_dots_that_keep_their_range():
+    gains = pd.DataFrame({"one": np.arange(1000.0)}).rename_axis("origin")
+    dots, _, _, typical = headlines.figure(headlines.rows("A", gains)).axes[0].lines[:4]
+    drawn = dots.get_xdata()
+    assert (len(drawn), min(drawn), max(drawn), *typical.get_xdata()) == (150, 0, 999, 499.5)
