@@ -2,9 +2,12 @@ import re
 import subprocess
 import sys
 import warnings
+from textwrap import dedent
 
 import matplotlib as mpl
+import nbformat
 from matplotlib.figure import Figure
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import histsim as hs
 from histsim.plots import style
@@ -19,6 +22,7 @@ axes.grid: True
 figure.autolayout: True
 figure.dpi: 50
 figure.facecolor: black
+image.lut: 16
 savefig.bbox: tight
 savefig.transparent: True
 svg.fonttype: none
@@ -28,21 +32,40 @@ a.stale.key: 1
 
 
 def with_and_without_a_matplotlibrc(folder, *arguments):
-    """The files that a command writes in each case."""
+    """The files that a command writes in each case, in the folder that ``{}`` stands for."""
     for name, settings in {"plain": "", "set up": MATPLOTLIBRC}.items():
-        (home := folder / name).mkdir()
-        (home / "matplotlibrc").write_text(settings)  # the current folder's outranks any other
-        command = [sys.executable, "-c", "from histsim.cli import main; main()", *arguments]
-        subprocess.run(command, cwd=home, check=True)
-        (home / "matplotlibrc").unlink()
-        yield {file.relative_to(home): file.read_bytes() for file in home.rglob("*.*")}
+        (folder / "matplotlibrc").write_text(settings)  # the current folder's outranks any other
+        (out := folder / name).mkdir()
+        command = [sys.executable, "-c", "from histsim.cli import main; main()"]
+        subprocess.run([*command, *(a.format(out) for a in arguments)], cwd=folder, check=True)
+        yield {file.relative_to(out): file.read_bytes() for file in out.rglob("*.*")}
 
 
 def test_a_commands_figure_ignores_the_users_matplotlibrc(tmp_path):
-    options = ["--value=wind_dir", "--by=origin", "--period=360", "--missing=0", "--plot=wind.svg"]
-    wind = hs.datasets.path("nyc_wind")
+    options = ["--value=wind_dir", "--by=origin", "--period=360", "--missing=0", "--plot={}/w.svg"]
+    wind = str(hs.datasets.path("nyc_wind"))
     plain, set_up = with_and_without_a_matplotlibrc(tmp_path, "compare", wind, *options)
     assert len(plain) == 1 and plain == set_up
+
+
+def test_a_report_ignores_it_too_even_where_a_cell_draws_for_itself(tmp_path):
+    code = """
+        from matplotlib.figure import Figure
+        from histsim import plots
+        from histsim.study import show
+        (own := Figure()).add_subplot(title="Mine").plot([1, 2])
+        show.figure(own, "own", "A line")
+        show.figure(plots.roses({"a": [1, 2, 3]}), "rose", "A rose")
+    """
+    cells = [new_markdown_cell("# Mine"), new_code_cell(dedent(code))]
+    (tmp_path / "notebooks").mkdir()
+    nbformat.write(new_notebook(cells=cells), tmp_path / "notebooks/20-mine.ipynb")
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/catalogue.toml").touch()
+    command = ["reproduce", "--export", "--out={}"]
+    plain, set_up = with_and_without_a_matplotlibrc(tmp_path, *command)
+    assert {"own.svg", "rose.pdf", "report.html"} < {file.name for file in plain}
+    assert plain == set_up
 
 
 def test_drawing_leaves_the_callers_settings_as_they_were():

@@ -5,6 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
@@ -146,7 +147,8 @@ def similarity_matrix(similarities: ArrayLike, *, ax: Axes | None = None) -> Fig
 
     side = np.clip(2.5 + 0.16 * size, 3.6, 10)
     ax = ax or Figure(figsize=(side + 0.8, side)).add_subplot()
-    image = ax.imshow(values, interpolation="nearest", cmap="Greys")  # colours are for groups
+    greys = colormaps["Greys"].resampled(256)  # whatever `image.lut` was at matplotlib's import
+    image = ax.imshow(values, interpolation="nearest", cmap=greys)  # colours are for groups
     names = short_labels(table.index[order], 18) if size <= MAX_LABELS else []
     ax.set_xticks(range(len(names)), names, rotation=90 if sum(map(len, names)) > 24 else 0)
     ax.set_yticks(range(len(names)), names)
