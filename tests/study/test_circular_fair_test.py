@@ -187,6 +187,14 @@ def test_an_own_task_with_weights_and_gaps_scores_as_the_slow_search_does(on_fil
     assert scores["modulo MPAC", 8] != scores["ordinal MPAC", 8]
 
 
+def test_a_smaller_sample_of_weighted_rows_is_drawn_by_weight(run_notebook):
+    smaller = run_notebook("circular-fair-test", until="smaller_samples")["smaller_samples"]
+    rows = pd.DataFrame({"number": [0, 0, 1], "place": [0.1, 0.2, 0.3], "weight": [1e-9, 5, 2]})
+    drawn = smaller(rows, np.random.default_rng(0))["30"]
+    assert drawn.place.value_counts().to_dict() == {0.2: 30, 0.3: 30}
+    assert "weight" not in drawn
+
+
 def test_the_unit_of_the_readings_changes_nothing(on_file, sightings):
     hours = sightings.assign(time=24 * sightings.time)
     runs = on_file(sightings), on_file(hours, period=24)

@@ -1,7 +1,5 @@
 from itertools import combinations, product
-from unittest import mock
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from histsim import compare
-from histsim.study import inputs, ledger, show
+from histsim.study import inputs, ledger
 from histsim.study.circular import circular_ledger, resampling, sample_figures, theorems
 from histsim.study.circular.samples import from_parameters, histograms, leaders, scales
 from histsim.study.paths import ROOT
@@ -25,25 +23,9 @@ GIVEN = inputs.reference("circular-tables")
 UNEQUAL = from_parameters("unequal", GIVEN)
 
 
-def run(notebook, *edits):
-    """The variables after a notebook's code, with each (old, new) edit; ``figures`` are by name."""
-    cells = nbformat.read(next(ROOT.glob(f"notebooks/*-{notebook}.ipynb")), as_version=4).cells
-    kept = [
-        c for c in cells if c.cell_type == "code" and "finding" not in c.metadata.get("tags", [])
-    ]
-    code = "\n".join(cell.source for cell in kept)
-    for old, new in edits:
-        assert old in code
-        code = code.replace(old, new)
-    with mock.patch.object(show, "figure") as figure, mock.patch.object(inputs, "settle") as settle:
-        settle.return_value = set()
-        exec(code, variables := {})
-    return variables | {"figures": {call.args[1]: call.args[0] for call in figure.call_args_list}}
-
-
 @pytest.fixture(scope="module")
-def chapter():
-    return run("circular-tables")
+def chapter(run_notebook):
+    return run_notebook("circular-tables")
 
 
 def by_solver(a, b, scale):
@@ -117,9 +99,9 @@ def test_an_empty_third_sample_is_left_out():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"equal_b": [0, 1]}, "equal_b holds 0.*write 0 as m"),
+        ({"equal_b": [0, 1]}, "equal_b holds 0.*write 0 as 8"),
         ({"equal_c": [1.5]}, "equal_c holds 1.5"),
-        ({"m": 7}, "equal_a holds 8.*m = 7"),
+        ({"m": 7}, "equal_a holds 8.*from 1 to 7"),
         ({"equal_a": []}, "equal_a needs at least one"),
         ({"m": 0}, "m must be"),
     ],
@@ -175,10 +157,10 @@ def test_figure_3_shows_many_or_unequally_many_values_as_shares(sizes):
 def test_figures_4_and_5_draw_equation_7_over_the_first_bins(
     chapter, name, panel, counts, divisions
 ):
-    lines = chapter["figures"][name].axes[panel].lines
+    lines = chapter.figures[name].axes[panel].lines
     assert len(lines) == 3
-    for line in lines:
-        h, g = counts.loc[list(line.get_label())].to_numpy()
+    for line, entry in zip(lines, chapter.figures[name].legends[0].get_texts(), strict=True):
+        h, g = counts.loc[list(entry.get_text())].to_numpy()
         gaps = abs(h / h.sum() ** divisions - g / g.sum() ** divisions)
         np.testing.assert_allclose(
             line.get_xydata(), [(k, 1 - gaps[:k].mean()) for k in range(1, 9)]
@@ -197,15 +179,37 @@ def test_the_stored_ledger_rows_are_what_the_notebook_gives(chapter):
 @pytest.mark.parametrize(
     ("edit", "moved"),
     [
-        (("maximize=True", "maximize=False"), {"Table 1", "Table 3"}),
-        (("1 - abs(x - y) / m", "1 - abs(x - y) / 7"), {"Table 1", "Table 2", "Table 3"}),
-        (("size = min(h.sum(), g.sum())", "size = 9"), {"Table 2"}),
-        (("(1 - abs(differences))", "(1 - differences**2)"), {"Table 4", "Table 5"}),
+        (("delete", "min(h.sum(), g.sum())", "9"), {"Table 2"}),
+        (("bin_by_bin", "abs(differences)", "differences**2"), {"Table 4", "Table 5"}),
     ],
 )
-def test_editing_a_step_changes_the_tables_that_use_it(chapter, edit, moved):
-    rows = run("circular-tables", edit)["rows"]
+def test_editing_a_step_changes_the_tables_that_use_it(run_notebook, chapter, edit, moved):
+    rows = run_notebook("circular-tables", edit)["rows"]
     assert set(rows.item[rows.reproduced != chapter["rows"].reproduced]) == moved
+
+
+@pytest.mark.parametrize(
+    ("edit", "scale"),
+    [
+        (("best_pairing", "maximize=True", "maximize=False"), "ordinal"),
+        (("similarities", "1 - abs(x - y) / m", "1 - abs(x - y) / 7"), "ordinal"),
+        (("similarities", "= {", '= {"near": lambda x, y: abs(x - y) < 2,'), "near"),
+    ],
+)
+def test_a_suggested_edit_gives_a_notice_and_no_verdicts(run_notebook, chapter, edit, scale):
+    run = run_notebook("circular-tables", edit, findings=True)
+    assert run["edited"] and not chapter["edited"]
+    assert "was edited" in run.text and not run["tables"].findings
+    for name in "circular-table-1", "circular-table-2", "circular-table-3":
+        assert not np.allclose(run.tables[name][scale], chapter.tables[name].get(scale, 0))
+
+
+def test_own_samples_get_the_tables_without_verdicts(run_notebook):
+    own = {"m": 24, "equal_a": [23, 24, 1], "equal_b": [2, 3], "equal_c": []}
+    run = run_notebook("circular-tables", findings=True, **own)
+    expected = by_solver(2 * own["equal_a"], 3 * own["equal_b"], scales(24)["modulo"])
+    assert run.tables["circular-table-1"].modulo.to_dict() == {"AB": pytest.approx(expected)}
+    assert not run["edited"] and not run["tables"].findings
 
 
 def test_sorted_pairing_is_a_best_one_on_a_line_but_not_on_a_circle(chapter):
@@ -256,17 +260,34 @@ def test_table_4s_misprint_is_explained_only_as_a_repeat_of_its_neighbours(
 
 
 @pytest.mark.parametrize(
-    "edit", [("[3, 5, 8], [1, 3, 4]\n", "[3, 5, 7], [1, 3, 4]\n"), ("m = 8", "m = 9")]
+    "edit", [("A", "[3, 5, 8], [1, 3, 4]\n", "[3, 5, 7], [1, 3, 4]\n"), ("m", "m = 8", "m = 9")]
 )
-def test_a_changed_worked_example_points_to_your_turn(edit):
+def test_a_changed_worked_example_points_to_your_turn(run_notebook, edit):
     with pytest.raises(AssertionError, match=r"fixed.*Your turn"):
-        run("circular-by-hand", edit)
+        run_notebook("circular-by-hand", edit)
+
+
+def your_turn(a, b, m=12):
+    return "your_a", f"your_a, your_b, your_m = {a}, {b}, {m}"
 
 
 @pytest.mark.parametrize(("a", "b"), [([12], [1, 6]), ([2, 2, 7, 9], [11, 3, 3, 4, 8, 12])])
-def test_your_turn_prints_the_steps_to_the_right_answers(capsys, a, b):
-    run("circular-by-hand", ("[11, 12, 12, 3]", str(a)), ("[1, 2, 10]", str(b)))
+def test_your_turn_prints_the_steps_to_the_right_answers(run_notebook, capsys, a, b):
+    run_notebook("circular-by-hand", your_turn(a, b))
     lines = capsys.readouterr().out.splitlines()
     for name, scale in scales(12).items():
         (line,) = (line for line in lines if line.startswith(f"{name.title()}:"))
         assert line.endswith(f"{by_solver(a * len(b), b * len(a), scale):.3f}.")
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        (([0, 1], [2]), "your_a holds 0.*write 0 as 12"),
+        (([1], []), "your_b needs"),
+        (([1], [1], 0), "your_m must be"),
+    ],
+)
+def test_your_turn_names_the_variable_that_is_wrong(run_notebook, typed, message):
+    with pytest.raises(ValueError, match=message):
+        run_notebook("circular-by-hand", your_turn(*typed))

@@ -42,8 +42,8 @@ def read_task(
         key: pd.DataFrame({"place": each.values / groups.circle.period, "weight": each.weights})
         for key, each in samples.items()
     }
-    readings = pd.concat(parts, names=["unit", "source"]).dropna(axis=1)
-    return readings.reset_index(["unit", "source"]), [*groups.notes, groups.account]
+    readings = pd.concat(parts, names=["unit", "source", "row"]).dropna(axis=1)
+    return readings.reset_index(), [*groups.notes, groups.account]
 
 
 def _spelling(name: str, value: Any) -> str:

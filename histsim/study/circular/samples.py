@@ -32,8 +32,8 @@ def histograms(samples: Mapping[str, Sequence[int]], m: int) -> pd.DataFrame:
             raise ValueError(f"{name} needs at least one value.")
         if strays := set(sample) - set(range(1, m + 1)):
             raise ValueError(
-                f"{name} holds {strays.pop()!r}, but samples hold whole numbers from 1 to m = {m}. "
-                "(On a circle, write 0 as m.)"
+                f"{name} holds {strays.pop()!r}, but samples hold whole numbers from 1 to {m}, "
+                f"the number of bins. (On a circle, write 0 as {m}.)"
             )
     counts = [histogram(sample, Ordinal(m), bins=m).to_numpy() for sample in samples.values()]
     return pd.DataFrame(counts, index=list(samples), columns=range(1, m + 1))
