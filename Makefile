@@ -8,7 +8,7 @@ ifneq ($(wildcard ../shared/data/uci),)
 export HISTSIM_DATA ?= $(abspath ../shared/data/uci)
 endif
 
-.PHONY: reproduce test lab lint bench setup
+.PHONY: reproduce test lab no-renumbered-copies lint bench setup
 .DELETE_ON_ERROR:
 
 reproduce: .venv/.has-library
@@ -17,12 +17,22 @@ reproduce: .venv/.has-library
 test: .venv/.has-tools
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
+COPIES := $(patsubst notebooks/%,lab/%,$(wildcard notebooks/*.ipynb))
+SAME_NAMES := $(wildcard $(shell echo $(COPIES) | sed 's|/[0-9]*-|/??-|g'))
+
 # JupyterLab saves by itself, so it gets copies. One that is already there is never replaced.
-lab: .venv/.has-lab $(patsubst notebooks/%,lab/%,$(wildcard notebooks/*.ipynb))
-	$(BIN)/jupyter lab --allow-root lab/00-index.ipynb
+# It serves the whole checkout, since the notebooks link to files outside their folder.
+lab: .venv/.has-lab $(COPIES) no-renumbered-copies
+	$(BIN)/jupyter lab --allow-root --ServerApp.root_dir=. lab/00-index.ipynb
+
+# They would double the list of chapters, and link to each other.
+no-renumbered-copies:
+	@set -- $(filter-out $(COPIES),$(SAME_NAMES)); [ $$# = 0 ] || { \
+	  echo "These chapters now have other numbers: $$*" >&2; \
+	  echo "Keep your copies with 'mv lab lab-earlier', and run 'make lab' again." >&2; exit 1; }
 
 # A copy names this Python's version, or JupyterLab would mark it as changed on opening it.
-lab/%.ipynb: | .venv/.has-lab
+lab/%.ipynb: | .venv/.has-lab no-renumbered-copies
 	@mkdir -p lab
 	@version=$$($(BIN)/python -V) && \
 	  sed "s/^   \"version\": \".*\"/   \"version\": \"$${version#Python }\"/" notebooks/$*.ipynb > $@

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -13,28 +15,48 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from histsim.study.chapters import short_name
+
 ROOT = Path(__file__).parents[1]
 PATIENCE = 120_000  # milliseconds
-OPTIONS = ["--allow-root", "--no-browser", "--ip=127.0.0.1", "--expose-app-in-browser"]
-OPTIONS += ["--LabApp.news_url=", "--LabApp.extension_manager=readonly"]
-OPTIONS += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+SETTINGS = {
+    "ServerApp": {"ip": "127.0.0.1", "open_browser": False},
+    "LabApp": {
+        "open_browser": False,
+        "expose_app_in_browser": True,
+        "news_url": "",
+        "extension_manager": "readonly",
+        "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+    },
+}
+MAKE = [
+    "make",
+    "-f",
+    ROOT / "Makefile",
+    "-o",
+    ".venv/.has-lab",
+    f"BIN={Path(sys.executable).parent}",
+]
+OPEN = "async path => { await jupyterapp.commands.execute('docmanager:open', {path}) }"
+IS_SHOWN = """path => {
+    const shown = jupyterapp.shell.currentWidget.context;
+    return shown?.path.endsWith(path) && shown.isReady && shown.model.toString().length > 0;
+}"""
 
 pytestmark = pytest.mark.skipif(not find_spec("jupyterlab"), reason="needs JupyterLab")
 
 
 @pytest.fixture(scope="module")
 def page(browser, tmp_path_factory):
-    """The index, opened from the copies that ``make lab`` makes, by a user who trusts nothing."""
+    """The index as ``make lab`` opens it, for a user who trusts nothing."""
     desk = tmp_path_factory.mktemp("desk")
-    shutil.copytree(ROOT / "notebooks", desk / "notebooks")
-    copies = [f"lab/{path.name}" for path in desk.glob("notebooks/*.ipynb")]
-    make = ["make", "-f", ROOT / "Makefile", "-o", ".venv/.has-lab", *copies]
-    subprocess.run([*make, f"BIN={Path(sys.executable).parent}"], cwd=desk, check=True)
+    for folder in ("notebooks", "data/results", "docs"):
+        shutil.copytree(ROOT / folder, desk / folder)
     own = {f"JUPYTER_{kind}_DIR": str(desk / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
+    (desk / "CONFIG").mkdir()
+    (desk / "CONFIG/jupyter_lab_config.json").write_text(json.dumps(SETTINGS))
     environment = os.environ | own | {"JUPYTER_TOKEN": secrets.token_hex()}
-    server = subprocess.Popen(
-        [sys.executable, "-m", "jupyterlab", *OPTIONS], cwd=desk, env=environment
-    )
+    server = subprocess.Popen([*MAKE, "lab"], cwd=desk, env=environment, start_new_session=True)
     try:
         while not any(desk.glob("RUNTIME/jpserver-*.html")):  # written after the .json
             assert server.poll() is None
@@ -46,15 +68,26 @@ def page(browser, tmp_path_factory):
         yield page
         page.close()
     finally:
-        server.terminate()
+        os.killpg(server.pid, signal.SIGTERM)
         server.wait()
+
+
+def front(page):
+    """The notebook in front. Those in the other tabs count as visible too."""
+    return page.locator(f'[id="{page.evaluate("jupyterapp.shell.currentWidget.id")}"]')
+
+
+def open_chapter(page, name):
+    (path,) = ROOT.glob(f"notebooks/??-{name}.ipynb")
+    page.evaluate(OPEN, f"lab/{path.name}")
+    page.wait_for_function(IS_SHOWN, arg=f"/{path.name}")
 
 
 def scrolled_to(page, selector):
     """JupyterLab draws a cell only when it comes near the screen."""
-    notebook = page.locator(".jp-NotebookPanel:visible .jp-WindowedPanel-outer")
+    notebook = front(page).locator(".jp-WindowedPanel-outer")
     notebook.evaluate("frame => frame.scrollTop = 0")
-    found = page.locator(f".jp-NotebookPanel:visible {selector}:visible")
+    found = front(page).locator(f"{selector}:visible")
     for _ in range(100):
         page.wait_for_timeout(300)
         if found.count():
@@ -79,5 +112,42 @@ def test_a_figure_is_drawn_although_the_notebook_is_not_trusted(page):
 
 def test_a_link_to_a_table_arrives_at_its_heading(page):
     scrolled_to(page, 'a[href*="cuts-tables.ipynb"][href*="#Table-3"]').click()
-    heading = page.locator(".jp-NotebookPanel:visible").get_by_role("heading", name="Table 3:")
+    page.wait_for_function(IS_SHOWN, arg="-cuts-tables.ipynb")
+    heading = front(page).get_by_role("heading", name="Table 3:")
     expect(heading).to_be_in_viewport(timeout=PATIENCE)
+
+
+def test_each_link_to_a_file_opens_it(page):
+    links = [
+        (short_name(path.stem), file)
+        for path in sorted(ROOT.glob("notebooks/*.ipynb"))
+        for file in re.findall(r"\]\(\.\./([^)#]+)", path.read_text("utf-8"))
+    ]
+    assert "data/results/ledger.csv" in dict(map(reversed, links))
+    for name, file in dict.fromkeys(links):
+        open_chapter(page, name)
+        scrolled_to(page, f'a[href*="{file}"]').click()
+        page.wait_for_function(IS_SHOWN, arg=file)
+
+
+def test_your_turn_is_reached_in_each_chapter_with_both_open(page):
+    names = ["circular-by-hand", "cuts-by-hand"]
+    for name in names:
+        open_chapter(page, name)
+        scrolled_to(page, 'h2:has-text("Your turn")')
+    for name in names:
+        open_chapter(page, name)
+        scrolled_to(page, 'p a[href*="#Your-turn"]').click()
+        heading = front(page).get_by_role("heading", name="Your turn")
+        expect(heading).to_be_in_viewport(timeout=20_000)
+
+
+def test_copies_under_earlier_numbers_are_named_and_kept(tmp_path):
+    shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
+    (tmp_path / "lab").mkdir()
+    copies = {"00-index.ipynb": "edited", "99-cuts-tables.ipynb": "too", "02-mine.ipynb": "own"}
+    for name, content in copies.items():
+        (tmp_path / "lab" / name).write_text(content)
+    refused = subprocess.run([*MAKE, "lab"], cwd=tmp_path, capture_output=True, text=True)
+    assert refused.returncode and "numbers: lab/99-cuts-tables.ipynb\n" in refused.stderr
+    assert {path.name: path.read_text() for path in tmp_path.glob("lab/*")} == copies
