@@ -59,6 +59,20 @@ def on_screen(locator):
     return bool(box) and 0 <= box["y"] < screen["height"] and 0 <= box["x"] < screen["width"]
 
 
+def click_on(locator):
+    """As a finger does, whatever lies on top."""
+    box = locator.bounding_box()
+    locator.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+
+def uncovered(locator):
+    on_top = """element => {
+        const box = element.getClientRects()[0];
+        return !!box && element.contains(document.elementFromPoint(box.x + 5, box.y + 5));
+    }"""
+    return locator.evaluate(on_top)
+
+
 def test_the_index_opens_the_page_and_nothing_runs_off_it(page):
     assert page.locator("main section").first.get_attribute("id") == "00-index"
     assert page.locator("main h1").first.bounding_box()["y"] < 100
@@ -75,9 +89,9 @@ def test_from_anywhere_a_chapter_a_table_or_a_figure_is_two_clicks_away(page):
         page.evaluate("scrollTo(0, document.body.scrollHeight / 2)")
         link = page.locator(f"#{listing} {'summary' if listing == 'contents' else 'li'} a").nth(2)
         if not on_screen(link):
-            opener = page.locator(f'header a[href="#{listing}"]')
+            opener = page.locator("header :is(a, button):visible", has_text=listing.title())
             assert on_screen(opener)
-            opener.click()
+            click_on(opener)
         assert on_screen(link)
         link.click()
         assert on_screen(page.locator(":target"))
@@ -139,6 +153,51 @@ def test_by_keyboard_the_report_and_a_chapter_are_a_few_keys_away(page, address)
     assert on_screen(page.locator(":target"))
 
 
+@pytest.mark.parametrize("by_keyboard", [True, False])
+def test_from_mid_report_the_contents_are_near_and_escape_closes_them(page, address, by_keyboard):
+    def open_contents():
+        if not by_keyboard:
+            return click_on(page.locator("header .to-contents"))
+        page.keyboard.press("Shift+Tab" if page.locator("h2:target").count() else "Tab")
+        assert page.locator(":focus").inner_text() == "Contents"
+        assert uncovered(page.locator(":focus"))
+        return page.keyboard.press("Enter")
+
+    heading, chapter = page.locator("main h2").nth(40), page.locator("#contents summary a").nth(2)
+    title = page.locator(f'[id="{chapter.get_attribute("href")[1:]}"] h1')
+    narrow = page.viewport_size["width"] < 1000
+    page.goto(address)
+    page.goto(f"{address}#{heading.get_attribute('id')}")
+    open_contents()
+    assert uncovered(chapter) and page.locator("#contents:focus-within").count()
+    page.keyboard.press("Escape")
+    assert uncovered(heading) and uncovered(chapter) != narrow
+    if narrow and by_keyboard:  # the reader is back at the same place
+        page.keyboard.press("Enter")
+    elif narrow:
+        open_contents()
+    for _ in range(2):  # they come back after one of their links was followed
+        assert uncovered(chapter)
+        chapter.press("Enter") if by_keyboard else click_on(chapter)
+        assert uncovered(title)
+        open_contents()
+    page.keyboard.press("Escape")
+    assert uncovered(title)
+
+
+def test_a_table_of_gains_shows_its_names_and_its_gains_together(page):
+    together = """[...document.querySelectorAll("table:not(.prose)")].flatMap(table => {
+        const heads = [...table.querySelectorAll("thead th")];
+        const last = heads.findLast(head => ["gain", "±"].includes(head.textContent));
+        const frame = table.closest(".scroll");
+        frame.scrollLeft = 0;
+        const fits = last?.getBoundingClientRect().right <= frame.getBoundingClientRect().right + 1;
+        return last ? [[frame.parentNode.id, fits]] : [];
+    })"""
+    tables = page.evaluate(together)
+    assert tables and [name for name, fits in tables if not fits] == []
+
+
 def test_a_page_at_rest_is_not_laid_out_again(page):
     page.locator(".table").nth(8).scroll_into_view_if_needed()
     session = page.context.new_cdp_session(page)
@@ -168,6 +227,10 @@ def test_on_a4_all_is_whole_and_each_chapter_starts_a_page(browser, address):
     assert not [sheet for sheet in sheets if "Scrollsideways" in sheet or "Enlarge" in sheet]
     for title in page.locator("section:not(.list) h1").all_inner_texts():
         assert any(sheet.startswith("".join(title.split())) for sheet in sheets), title
+    for table in page.locator("figure.table:has(figcaption)").all():
+        parts = [table.locator(part).first.text_content() for part in ("figcaption", "tbody tr")]
+        caption, row = ("".join(normalize("NFKC", part).split()) for part in parts)
+        assert any(row[:8] in sheet.partition(caption)[2] for sheet in sheets), caption
     for name in ("cuts-table-2", "cuts-table-3"):
         caption = "".join(page.locator(f"#table-{name} figcaption").inner_text().split())
         numbers = re.findall(r"\d[\d.]*", page.locator(f"#table-{name} table").inner_text())

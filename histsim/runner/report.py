@@ -24,6 +24,7 @@ from histsim.study.chapters import PARTS, short_name
 from histsim.study.paths import ROOT
 
 _SCROLL = '<div class="scroll">'
+_OPENER = '<button popovertarget="contents">Contents</button><a href="#contents">Contents</a>'
 
 
 def render(notebooks: Mapping[str, NotebookNode], figures: Iterable[Path] = ()) -> str:
@@ -32,6 +33,7 @@ def render(notebooks: Mapping[str, NotebookNode], figures: Iterable[Path] = ()) 
     chapters = [_Chapter(name, notebooks[name], ids, drawings) for name in sorted(notebooks)]
     return Template(Path(__file__).with_name("report.template.html").read_text("utf-8")).substitute(
         code_style=HtmlFormatter().get_style_defs(".highlight"),
+        opener=_OPENER,
         chapters="\n".join(chapter.html() for chapter in chapters),
         contents="\n".join(_contents(chapters)),
         tables="\n".join(_captions(chapters, "table")),
@@ -101,13 +103,13 @@ class _Chapter:
             elif about.get("kind") != "caption":
                 yield _raw(self._output(views or {"text/plain": output.get("text", "")}, about))
 
-    def _markdown(self, source: str) -> list[Token]:
-        tokens = _MARKDOWN.parse(source)
-        for token, following in pairwise(tokens):
+    def _markdown(self, source: str) -> Iterator[Token]:
+        for token, following in pairwise([*_MARKDOWN.parse(source), _raw("")]):
             if token.type == "heading_open":
                 words = "".join(part.content for part in following.children or [])
                 token.attrs["id"] = self._new_id(token.tag, words)
-        return tokens
+                yield _raw(f'<span class="skip to-contents">{_OPENER}</span>')  # for the keyboard
+            yield token
 
     def _output(self, views: Mapping[str, str], about: Mapping[str, str]) -> str:
         text, markup = escape(views.get("text/plain", "")), views.get("text/html", "")
