@@ -9,7 +9,7 @@ dependencies:
   - cloudpickle>=3.0
   - distributed>=2024.12
   - hypothesis>=6.130
-  - ipykernel>=6.29
+  - ipykernel>=6.29.5
   - joblib>=1.4
   - jupyter_client>=8.6
   - jupyterlab>=4.2
@@ -36,7 +36,7 @@ dependencies:
   - pyyaml>=6.0
   - requests>=2.33
   - rich>=13.7
-  - scikit-learn>=1.6.1
+  - scikit-learn>=1.7
   - scipy>=1.15
   - tenacity>=8.2
   - threadpoolctl>=3.5
