@@ -97,8 +97,8 @@ def _guarded(ordered: np.ndarray, k: float, bins: int | None) -> list[Valley]:
     distinct = np.unique(ordered)
     if len(distinct) == 2:  # a flag, whose two values no blur can tell from one hump
         return [Valley(*midpoints(distinct, np.array([1])).tolist(), *distinct.tolist())]
-    views = (_without_outliers(ordered, tail) for tail in _TAILS)
-    return max((_valleys_in_view(body, k, bins) for body in views), key=len)
+    views = {len(body := _without_outliers(ordered, tail)): body for tail in _TAILS}  # often one
+    return max((_valleys_in_view(body, k, bins) for body in views.values()), key=len)
 
 
 def _valleys_in_view(body: np.ndarray, k: float, bins: int | None) -> list[Valley]:

@@ -82,41 +82,41 @@ def agrees(value: float, printed: str) -> bool:
     return Decimal(f"{value:.12g}").quantize(Decimal(printed), ROUND_HALF_UP) == Decimal(printed)
 
 
-def judge(finding: Recomputed | None, printed: str) -> tuple[str, str]:
+def judge(number: Recomputed | None, printed: str) -> tuple[str, str]:
     """The verdict on one number, and a note that says of which number each part of it speaks."""
-    if finding is None:
+    if number is None:
         return "not-run", "Its data set was not part of this run."
-    if agrees(finding.reproduced, printed):
+    if agrees(number.reproduced, printed):
         return "match", ""
-    verdict, why = "open", f"Cause unknown. {finding.tried}"
-    if finding.cause and finding.cause.shows:
-        verdict, why = finding.cause.verdict, finding.cause.text
-    if finding.standard_error:
-        errors = abs(finding.reproduced - float(printed)) / finding.standard_error
+    verdict, why = "open", f"Cause unknown. {number.tried}"
+    if number.cause and number.cause.shows:
+        verdict, why = number.cause.verdict, number.cause.text
+    if number.standard_error:
+        errors = abs(number.reproduced - float(printed)) / number.standard_error
         if errors <= STANDARD_ERRORS:
             verdict, why = "within-noise", ""
         why = f"It lies {errors:.1f} standard errors from the exact mean. {why}"
-    ours = f" Our number: {finding.ours}" if finding.ours else ""
+    ours = f" Our number: {number.ours}" if number.ours else ""
     return verdict, f"Printed number: {why.strip()}{ours}"
 
 
-def build(paper: str, findings: Iterable[Recomputed]) -> pd.DataFrame:
+def build(paper: str, numbers: Iterable[Recomputed]) -> pd.DataFrame:
     """One row for each number that the paper prints."""
-    found = {(finding.item, finding.row, finding.column): finding for finding in findings}
+    found = {(number.item, number.row, number.column): number for number in numbers}
     if unknown := [key for key in found if key not in published(paper).index]:
         raise KeyError(f"The {paper} paper prints no number at {unknown[0]}.")
     rows = []
     for key, printed in published(paper).items():
-        finding = found.get(key)
+        number = found.get(key)
         ours = {"as_described": "", "reproduced": "", "procedure": ""}
-        if finding:
-            described = finding.reproduced if finding.as_described is None else finding.as_described
+        if number:
+            described = number.reproduced if number.as_described is None else number.as_described
             ours = {
                 "as_described": f"{described:.6g}",
-                "reproduced": f"{finding.reproduced:.6g}",
-                "procedure": finding.procedure,
+                "reproduced": f"{number.reproduced:.6g}",
+                "procedure": number.procedure,
             }
-        verdict, cause = judge(finding, printed)
+        verdict, cause = judge(number, printed)
         place = {"paper": paper, **dict(zip(KEY, key, strict=True)), "published": printed}
         rows.append(place | ours | {"verdict": verdict, "cause": cause})
     return pd.DataFrame(rows)

@@ -9,30 +9,36 @@ from histsim.study.table_forms import verdict_style
 
 
 def paper_table(
-    ours: pd.DataFrame, name: str, caption: str, rows: pd.DataFrame | None, decimals: int = 3
+    ours: pd.DataFrame,
+    name: str,
+    caption: str,
+    rows: pd.DataFrame | None,
+    decimals: int = 3,
+    notes: dict[str, str] | None = None,
 ) -> None:
     """Save ``ours`` in the paper's shape, and show it.
 
     ``rows`` are the table's rows of the ledger, or None where the inputs are not the paper's.
-    A cell that differs links to its cause, and a column ``aside`` adds words to its verdict.
+    A cell that differs links to its cause. Tables that share ``notes``, in which each cause gets
+    the name of the first table to have it, write no cause twice.
     """
     if rows is None:
         show.table(ours, name, decimals, caption)
         return
     show.save_table(ours, name, decimals, caption)
-    causes = list(dict.fromkeys(rows.cause[rows.cause != ""]))
+    notes = {} if notes is None else notes
+    notes |= {cause: name for cause in rows.cause if cause and cause not in notes}
+    numbers = {cause: number for number, cause in enumerate(notes, 1)}
     cells, plain = {}, {}
     for row in rows.itertuples():
         value = f"{float(row.reproduced):.4g}" if row.reproduced else "none"
         verdict = row.verdict
-        if row.cause:
-            note = causes.index(row.cause) + 1
-            verdict = f'<a href="#{name}-note-{note}">{verdict}, note&nbsp;{note}</a>'
-        aside = getattr(row, "aside", "")
-        plain[row.row, row.column] = f"{row.published} | {value} {row.verdict} {aside}".strip()
+        if note := numbers.get(row.cause):
+            verdict = f'<a href="#{notes[row.cause]}-note-{note}">{verdict}, note&nbsp;{note}</a>'
+        plain[row.row, row.column] = f"{row.published} | {value} {row.verdict}"
         cells[row.row, row.column] = (
             f"<td{verdict_style(row.verdict)}>{row.published}&nbsp;|&nbsp;{value}"
-            f"<br><small>{verdict}{'<br>' * bool(aside)}{aside}</small></td>"
+            f"<br><small>{verdict}</small></td>"
         )
     index, columns = rows.row.unique(), rows.column.unique()
     blank = "<td><small>not in the paper</small></td>"
@@ -46,6 +52,6 @@ def paper_table(
     text = pd.Series(plain).unstack().loc[index, columns].fillna("").to_string()
     html = f"<table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{body}</tbody></table>"
     show.html_table(html, text, name, caption, key + " ".join(meanings))
-    if causes:
-        notes = (f'<li id="{name}-note-{n}">{escape(c)}</li>' for n, c in enumerate(causes, 1))
-        show.html(f'<ol class="notes">{"".join(notes)}</ol>', "\n".join(causes))
+    if own := {n: cause for cause, n in numbers.items() if notes[cause] == name}:
+        items = (f'<li id="{name}-note-{n}" value="{n}">{escape(own[n])}</li>' for n in own)
+        show.html(f'<ol class="notes">{"".join(items)}</ol>', "\n".join(own.values()))

@@ -8,7 +8,7 @@ import pytest
 
 import histsim as hs
 from histsim.cuts.md import md_cuts
-from histsim.study.cuts import by_eye
+from histsim.study.cuts import by_eye, selections
 from histsim.study.cuts.experiment import naive_bayes, rosetta_runs, selected_cuts
 from histsim.study.pipeline import DecisionTable
 
@@ -60,11 +60,48 @@ def test_the_nine_cuts_are_the_only_witness_and_can_be_picked_by_hand(ten_sets):
 
 def test_a_search_tries_each_allowed_selection_once(monkeypatch):
     md, allowed = IRIS["MD"], [(1, 2, 3)]
-    every = by_eye.search(md, allowed, "keep").cuts.map(str)
-    assert every.nunique() == len(every) == by_eye.count_selections(md, allowed) == 27
-    monkeypatch.setattr(by_eye, "MOST_SELECTIONS", 20)
-    drawn = by_eye.search(md, allowed, "keep").cuts.map(str)
+    every = selections.search(md, allowed, "keep").cuts.map(str)
+    assert every.nunique() == len(every) == selections.count(md, allowed) == 27
+    monkeypatch.setattr(selections, "MOST_SELECTIONS", 20)
+    drawn = selections.search(md, allowed, "keep").cuts.map(str)
     assert drawn.nunique() == 20 and set(drawn) < set(every)
+
+
+def assert_as_the_whole_pipeline(md, rng, n_selections):
+    """Each column stays as it is, or keeps any number of its cuts."""
+    tried = [
+        {
+            j: tuple(cuts[rng.random(len(cuts)) < rng.random()])
+            for j, cuts in enumerate(md.stored_cuts)
+            if rng.random() < 0.8
+        }
+        for _ in range(n_selections)
+    ]
+    for cuts, *figures in selections.outcomes(md, tried).itertuples(index=False):
+        run = md.with_cuts(cuts)
+        plain = [run.n_rules, 100 * run.accuracy, 100 * run.training_accuracy]
+        assert figures == pytest.approx(plain, rel=1e-12)
+
+
+def test_the_fast_scores_of_selections_are_the_pipelines_on_the_papers_sets(ten_sets):
+    for name in set(ten_sets) - {"cardiotocography"}:  # too wide, and never searched
+        assert_as_the_whole_pipeline(hs.rosetta.run(ten_sets[name]), np.random.default_rng(0), 40)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_so_they_are_with_gaps_text_ties_and_rare_classes(seed):
+    rng = np.random.default_rng(seed)
+    shape = rng.integers(4, 80), rng.integers(1, 7)
+    table = pd.DataFrame(np.where(rng.random(shape) < 0.1, np.nan, rng.integers(0, 4, shape)))
+    table = table.add_prefix("x").assign(text=rng.choice([*"abc"], len(table)))
+    table["class"] = rng.choice(4, len(table), p=[0.6, 0.3, 0.07, 0.03])
+    assert_as_the_whole_pipeline(hs.rosetta.run(table), rng, 10)
+
+
+def test_the_chapter_runs_on_one_set_or_none_of_the_papers(run_notebook):
+    iris = run_notebook("cuts-by-eye", findings=True, sets=["iris"])
+    assert iris["reach"].loc["iris", ["keep: fit", "drop: fit"]].tolist() == ["2 of 9", "2 of 9"]
+    assert not run_notebook("cuts-by-eye", findings=True, sets=["yeast"]).tables
 
 
 def test_the_discretizers_default_is_the_automatic_reading():
@@ -76,7 +113,7 @@ def test_the_discretizers_default_is_the_automatic_reading():
 
 
 def test_naive_bayes_has_no_score_without_complete_rows():
-    assert np.isnan(naive_bayes(hs.datasets.load("iris").assign(sepal_length=np.nan)))
+    assert np.isnan(naive_bayes(hs.datasets.load("iris").assign(sepal_length=np.nan), [1])).all()
 
 
 TINY = pd.DataFrame(

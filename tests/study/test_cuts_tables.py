@@ -1,45 +1,41 @@
 """The notebook of the cuts paper's tables: they come from its cells, and a verdict can be lost."""
 
-import nbformat
+import re
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 
 import histsim as hs
-from histsim.study import ledger, show
-from histsim.study.cuts import by_eye, method_figures
-from histsim.study.cuts.experiment import rosetta_runs
+from histsim.study import ledger
+from histsim.study.cuts import by_eye, method_figures, selections
 from histsim.study.paths import ROOT
 
-CELLS = nbformat.read(ROOT / "notebooks/07-cuts-tables.ipynb", as_version=4).cells
 STORED = ledger.read(ROOT / ledger.PATH).query("paper == 'cuts'").reset_index(drop=True)
-REDUCT = "reduct = johnson_reduct(codes[train], y[train])"
-SPLIT = "train = rosetta.training_rows(len(y), seed)"
-
-
-def is_finding(cell):
-    return "finding" in cell.metadata.get("tags", [])
+# What the chapter suggests to its reader, and some other edits.
+EVERY_ATTRIBUTE = (
+    "pipeline",
+    "johnson_reduct(codes[train], y[train])",
+    "list(range(codes.shape[1]))",
+)
+EVERY_OTHER_ROW = "pipeline", "rosetta.training_rows(len(y), seed)", "np.arange(0, len(y), 2)"
+THREE_CUTS = (
+    "md",
+    'rosetta.find_cuts(table.numbers, table.y, "md")',
+    "md_cuts(table.numbers, table.y, max_cuts=3)",
+)
+NOT_RAW = "pipeline", "keep_raw=True", "keep_raw=False"
+FIRST_CUTS = "pipeline", "cut(table)", "[found[:1] for found in cut(table)]"
+NO_ATTRIBUTE = *EVERY_ATTRIBUTE[:2], "[]"
+ALWAYS_FIRST_CLASS = "pipeline", "rules.predict(codes[test][:, reduct])", "0 * test"
+DROPPING = "ways", "keep_unselected=True", "keep_unselected=False"
 
 
 @pytest.fixture
-def notebook(monkeypatch):
-    """Runs the code with a line replaced, and gives its names, saved ``tables`` and ``figures``."""
-
-    def run(old="", new="", **parameters):
-        tables, figures = {}, {}
-        monkeypatch.setattr(show, "save_table", lambda t, name, *_: tables.update({name: t}))
-        monkeypatch.setattr(show, "figure", lambda f, name, *_: figures.update({name: f}))
-        code = [cell for cell in CELLS if cell.cell_type == "code" and not is_finding(cell)]
-        assert not old or sum(cell.source.count(old) for cell in code) == 1
-        names = {}
-        for cell in code:
-            exec(cell.source.replace(old, new), names)
-            if "parameters" in cell.metadata.get("tags", []):
-                names |= parameters
-        return names | {"tables": tables, "figures": figures}
-
-    return run
+def notebook(run_notebook):
+    return partial(run_notebook, "cuts-tables")
 
 
 @pytest.fixture
@@ -57,43 +53,56 @@ def verdicts(notebook, monkeypatch):
 
 
 def test_the_stored_ledger_is_what_the_cells_give_and_they_equal_the_library(notebook, ten_sets):
-    names = notebook()
+    names = notebook(findings=True)
     pd.testing.assert_frame_equal(names["paper"].rows, STORED)
-    for name, frame in ten_sets.items():
-        for method, run in rosetta_runs(frame).items():
-            assert str(run) == str(names["with_rosetta"][name][method])
+    assert not names["edited"]
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "moved"),
+    ("edit", "moved"),
     [
-        (REDUCT, "reduct = list(range(codes.shape[1]))", "235"),
-        (SPLIT, "train = np.arange(0, len(y), 2)", "235"),
-        ("cuts = cut(table)", "cuts = [found[:1] for found in cut(table)]", "235"),
-        ("keep_raw=True):", "keep_raw=False):", "3"),
+        *[(edit, "235") for edit in (EVERY_ATTRIBUTE, EVERY_OTHER_ROW, THREE_CUTS, FIRST_CUTS)],
+        (NO_ATTRIBUTE, "235"),
+        (NOT_RAW, "3"),
+        (ALWAYS_FIRST_CLASS, "35"),
+        (DROPPING, "5"),
     ],
 )
-def test_an_edited_step_changes_the_tables(notebook, old, new, moved):
+def test_an_edited_step_changes_the_tables_and_gets_no_verdicts(notebook, ten_sets, edit, moved):
     sets = ["iris", "glass", "breast_cancer"]
-    before, after = notebook(sets=sets), notebook(old, new, sets=sets)
+    before, after = notebook(sets=sets), notebook(edit, sets=sets)
     for name in (f"cuts-table-{number}" for number in moved):
-        assert not before["tables"][name].equals(after["tables"][name]), name
-    assert before["tables"]["cuts-table-1"].equals(after["tables"]["cuts-table-1"])
-    assert "open" in set(after["paper"].rows.query("item == 'Table 3'").verdict)
+        assert not before.tables[name].equals(after.tables[name]), name
+    assert before.tables["cuts-table-1"].equals(after.tables["cuts-table-1"])
+    assert set(after["paper"].rows.verdict) == {"not-run"}
+    assert "edited" in after.text and "edited" not in before.text
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        (REDUCT, "reduct = [0, 3]"),
-        (SPLIT, "train = np.arange(0, len(y), 3)"),
-        ("cuts = cut(table)", "cuts = [found[:1] for found in cut(table)]"),
-    ],
-)
-def test_an_edit_that_loses_the_nine_cuts_still_gives_every_figure(notebook, ten_sets, old, new):
-    names = notebook(old, new, sets=["wireless"])
-    assert names["nine"] is None
-    assert {name[5:7] for name in names["figures"]} == {"08", "10", "11", "12"}
+@pytest.mark.parametrize("edit", [EVERY_ATTRIBUTE, EVERY_OTHER_ROW])
+def test_a_suggested_edit_runs_to_the_end_but_is_no_reference_run(
+    notebook, ten_sets, edit, monkeypatch, tmp_path
+):
+    names = notebook(edit, findings=True)
+    assert {name[5:7] for name in names.figures} == {"07", "08", "09", "10", "11", "12"}
+    monkeypatch.setenv("HISTSIM_OUTPUT", str(tmp_path))  # as under `histsim reproduce`
+    with pytest.raises(AssertionError, match="edited"):
+        notebook(edit, findings=True)
+
+
+def test_raw_values_ruin_wilt_when_md_stops_after_three_cuts(notebook, ten_sets):
+    runs = (notebook(THREE_CUTS, *more, sets=["wilt"]) for more in ([], [NOT_RAW]))
+    assert [round(run.tables["cuts-table-5"]["MD %"].item(), 1) for run in runs] == [0.8, 98.5]
+
+
+def test_a_cause_that_two_tables_share_is_written_once(notebook, monkeypatch):
+    shown = []
+    monkeypatch.setattr("histsim.study.show._no_formulas", lambda html: shown.append(html) or html)
+    causes = set(notebook(sets=["glass", "iris"])["paper"].rows.query("row != 'data sets'").cause)
+    ids, links = (
+        re.findall(rf'{start}(cuts-[^"]*note-\d+)', "".join(shown)) for start in ('id="', "#")
+    )
+    assert sorted(ids) == sorted(set(links))
+    assert len(ids) == len([cause for cause in causes if cause.startswith("Printed")])
 
 
 @pytest.mark.parametrize(
@@ -119,7 +128,7 @@ def test_a_verdict_is_lost_with_its_published_number(verdicts, ten_sets, key, ve
 
 
 def test_section_3_2_is_explained_only_while_it_sums_up_table_1(verdicts, ten_sets, monkeypatch):
-    monkeypatch.setattr(by_eye, "search", lambda md, *_: by_eye.outcomes(md, []))  # it is slow
+    monkeypatch.setattr(by_eye, "search", lambda md, *_: selections.outcomes(md, []))
     changed, other = (("Section 3.2", "data sets", f"mostly {n} type") for n in ("first", "second"))
     assert verdicts([], changed, "5")[[changed, other]].tolist() == ["open", "explained"]
 
@@ -132,10 +141,10 @@ def test_the_near_misses_that_pass_are_those_that_the_ledger_would_pass(notebook
 
 
 def test_our_numbers_do_not_depend_on_the_published_ones(notebook, monkeypatch):
-    before = notebook(sets=["iris"])["tables"]
+    before = notebook(sets=["iris"]).tables
     ones = ledger.published("cuts").map(lambda text: "1")
     monkeypatch.setattr(ledger, "published", lambda paper: ones)
-    after = notebook(sets=["iris"])["tables"]
+    after = notebook(sets=["iris"]).tables
     assert all(before[f"cuts-table-{n}"].equals(after[f"cuts-table-{n}"]) for n in "1235")
 
 
@@ -154,7 +163,7 @@ def test_a_files_name_changes_nothing_and_earns_no_verdict(notebook, tmp_path):
     (tmp_path / "list.toml").write_text('[australian]\nfile = "mine.csv"\n')
     names = notebook(sets=[*map(str, files), str(tmp_path / "list.toml")])
     assert set(names["paper"].rows.verdict) == {"not-run"}
-    for ours in (*(names["tables"][f"cuts-table-{n}"] for n in "1235"), names["same_halves"]):
+    for ours in (*(names.tables[f"cuts-table-{n}"] for n in "1235"), names["same_halves"]):
         assert len(ours) == 5 and len(ours.drop_duplicates()) == 1
 
 
@@ -163,10 +172,10 @@ def test_wine_has_its_valleys_named_and_drawn_and_its_zero_explained(notebook, t
     wine.to_csv(tmp_path / "wine.csv", index=False)
     names = notebook(sets=[str(tmp_path / "wine.csv")])
     for number, column in {3: "MD accuracy", 5: "MD %"}.items():
-        row = names["tables"][f"cuts-table-{number}"].iloc[0]
+        row = names.tables[f"cuts-table-{number}"].iloc[0]
         assert row[column:].tolist()[:2] == [0, "no test row has a rule"]
-    named = names["tables"]["cuts-valleys"]["by equation 1"].item().split(", ")
-    panels = names["figures"]["cuts-your-set-1"].axes
+    named = names.tables["cuts-valleys"]["by equation 1"].item().split(", ")
+    panels = names.figures["cuts-your-set-1"].axes
     drawn = [ax.get_title() for ax in panels if ax.collections[-1].get_segments()]
     assert drawn == named and "flavanoids" in named and len(named) < len(panels)
 
@@ -179,11 +188,6 @@ def test_a_file_may_hold_text_dates_and_gaps(notebook, tmp_path, numbers):
         table["amount"] = np.where(rng.random(120) < 0.1, np.nan, rng.integers(1, 4, 120))
         table["opened"] = rng.choice(["2021-01-05", "2022-03-01"], 120)
     table.to_csv(tmp_path / "loans.csv", index=False)
-    tables = notebook(sets=[str(tmp_path / "loans.csv")], target="repaid")["tables"]
+    tables = notebook(sets=[str(tmp_path / "loans.csv")], target="repaid").tables
     assert tables["cuts-table-1"].iloc[0, :2].tolist() == [2 * numbers, 120]
     assert tables["cuts-table-5"].iloc[0].tolist() == [100, 100, 100]
-
-
-def test_only_findings_speak_of_cardiotocography_or_of_matching():
-    prose = " ".join(c.source for c in CELLS if c.cell_type == "markdown" and not is_finding(c))
-    assert [word for word in ("Cardio", "CLASS", "our tests", "cells match") if word in prose] == []

@@ -4,23 +4,21 @@ Published numbers are inputs here. So nothing that is found here is a match, and
 reaches a default or the fair test.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import combinations, product
-from math import prod
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from histsim.study import ledger
 from histsim.study.cuts.experiment import second_type
-from histsim.study.pipeline import Outcome, intervals
-from histsim.study.rosetta.program import Run, SomeCuts
+from histsim.study.cuts.selections import Assignment, search
+from histsim.study.rosetta import Run
 
-MOST_SELECTIONS = 5_000  # of one set; of more, so many are drawn at random
 NEARBY = 5  # a nearby accuracy or count of rules is up to so many of its last digit away
 # Where a set's attributes are counted as first and second type, and of which method's reduct.
 PAIRS = {
@@ -30,7 +28,6 @@ PAIRS = {
     "the MD reduct": ("Table 2", "MD"),
 }
 
-Assignment = tuple[int, ...]  # the positions of the attributes that are called second type
 Runs = Mapping[str, Run]
 
 
@@ -140,75 +137,9 @@ def selection_numbers(name: str) -> tuple[dict[str, str], int | None]:
     return {"accuracy %": accuracy} if accuracy else {}, None
 
 
-def count_selections(md: Run, allowed: list[Assignment]) -> int:
-    """In how many ways each second-type attribute can keep one or more of its MD cuts."""
-    return sum(prod(2 ** len(md.stored_cuts[j]) - 1 or 1 for j in second) for second in allowed)
-
-
-def search(
-    md: Run, allowed: list[Assignment], unmatched: str, n_cuts: int | None = None
-) -> pd.DataFrame:
-    """A row for each selection that the types allow, with what its rules achieve.
-
-    The first-type attributes ``"keep"`` their cuts, or are dropped. With ``n_cuts``, all the
-    selections of that many cuts are tried; otherwise all, or `MOST_SELECTIONS` at random.
-    """
-    exhaustive = n_cuts or count_selections(md, allowed) <= MOST_SELECTIONS
-    droppable = set(md.table.attributes if unmatched == "drop" else ())
-    selections = (
-        dict.fromkeys(droppable.difference(second), np.empty(0)) | chosen
-        for second, chosen in (_every if exhaustive else _drawn)(md, allowed)
-        if n_cuts in (None, sum(map(len, chosen.values())))
-    )
-    return outcomes(md, selections)
-
-
-def outcomes(md: Run, selections: Iterable[SomeCuts]) -> pd.DataFrame:
-    """The figures after each selection. *Consistency* is the share of training rows got right."""
-
-    @cache
-    def codes(
-        j: int, *cuts: float
-    ) -> np.ndarray:  # most selections share a column's cuts with others
-        return intervals(md.table.values[:, [j]], [np.array(cuts)])[:, 0]
-
-    rows = []
-    for cuts in selections:
-        columns = [codes(j, *cuts[j]) if j in cuts else old for j, old in enumerate(md.codes.T)]
-        run = Outcome.of(np.transpose(columns), md.table.y, md.train_rows)
-        rows.append((cuts, run.n_rules, 100 * run.accuracy, 100 * run.training_accuracy))
-    return pd.DataFrame(rows, columns=["cuts", "rules", "accuracy %", "consistency %"])
-
-
 def fitting(tried: pd.DataFrame, numbers: dict[str, str]) -> pd.DataFrame:
     """The selections that give all of these printed numbers."""
     for figure, text in numbers.items():
         agreeing = [value for value in tried[figure].unique() if ledger.agrees(value, text)]
         tried = tried[tried[figure].isin(agreeing)]
     return tried
-
-
-def _every(run: Run, allowed: list[Assignment]) -> Iterator[tuple[Assignment, dict[int, Any]]]:
-    for second in allowed:
-        md = {j: run.stored_cuts[j] for j in second if len(run.stored_cuts[j])}
-        choices = [
-            [np.array(kept) for n in range(len(cuts)) for kept in combinations(cuts, n + 1)]
-            for cuts in md.values()
-        ]
-        yield from ((second, dict(zip(md, kept, strict=True))) for kept in product(*choices))
-
-
-def _drawn(run: Run, allowed: list[Assignment]) -> Iterator[tuple[Assignment, dict[int, Any]]]:
-    """Each column's number of cuts is drawn first; else nearly all would keep about half."""
-    rng = np.random.default_rng(0)
-    seen: set[tuple[Any, ...]] = set()
-    while len(seen) < MOST_SELECTIONS:
-        second = allowed[rng.integers(len(allowed))]
-        chosen = {
-            j: np.sort(rng.choice(cuts, 1 + rng.integers(len(cuts)), replace=False))
-            for j in second
-            if len(cuts := run.stored_cuts[j])
-        }
-        if (key := (second, *map(tuple, chosen.values()))) not in seen:
-            seen.add(key)
-            yield second, chosen

@@ -1,5 +1,6 @@
-"""The runs of the cuts paper's tables, for the other chapters. Notebook 02 writes them out."""
+"""The runs of the cuts paper's tables, for the other chapters. cuts-tables writes them out."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -34,9 +35,10 @@ def selected_cuts(table: DecisionTable, md: Cuts, rows: Any = slice(None), **how
     return [selected[j] if j in attributes else cuts for j, cuts in enumerate(md)]
 
 
-def naive_bayes(frame: pd.DataFrame, seed: int = 1) -> float:
-    """Accuracy, in percent, on scikit-learn's halves of the complete rows; NaN if too few."""
+def naive_bayes(frame: pd.DataFrame, seeds: Sequence[int]) -> list[float]:
+    """For each seed, the accuracy in percent on scikit-learn's halves of the complete rows."""
     if len(complete := frame.dropna()) < 4:
-        return np.nan
-    train, _ = train_test_split(np.arange(len(complete)), test_size=0.5, random_state=seed)
-    return float(evaluate(GaussianNB(), DecisionTable.of(complete), train)["accuracy"])
+        return [np.nan] * len(seeds)
+    table, rows = DecisionTable.of(complete), np.arange(len(complete))
+    halves = (train_test_split(rows, test_size=0.5, random_state=seed)[0] for seed in seeds)
+    return [evaluate(GaussianNB(), table, train)["accuracy"] for train in halves]

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from histsim.plots.cuts import cut_histograms
@@ -60,7 +61,8 @@ def confusion_matrix(run: Run) -> Figure:
     figure = Figure(figsize=(4.2, 3.1))
     ax = figure.add_subplot(xlabel=f"predicted {noun}", ylabel=f"actual {noun}")
     full = counts.sum(axis=1).max()
-    ax.pcolormesh(counts, cmap="Blues", vmin=0, vmax=full, edgecolors="white")
+    blues = colormaps["Blues"].resampled(256)  # a matplotlibrc can change the number of shades
+    ax.pcolormesh(counts, cmap=blues, vmin=0, vmax=full, edgecolors="white")
     for (row, column), count in np.ndenumerate(counts):
         ink = "white" if count > full / 2 else BLACK
         ax.text(column + 0.5, row + 0.5, str(count), ha="center", va="center", color=ink)

@@ -83,7 +83,7 @@ def fitted_segments(values: np.ndarray, cuts: np.ndarray, bins: int = 60) -> Fig
 
 def valley_gallery(columns: pd.DataFrame, k: float = 1.2) -> Figure:
     """Figures 4 to 6: each column's histogram, with the valleys that either rule finds."""
-    rules = {"valleys by the paper's rule": "printed", "by our guarded rule": "guarded"}
+    rules = {"valleys by equation 1": "printed", "by the guarded rule": "guarded"}
     cuts = {name: [valley_cuts(columns[j], rules[name], k) for j in columns] for name in rules}
     return cut_histograms(columns, cuts, units="value", bins=50)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from histsim.columns import format_number
 from histsim.study import ledger, show
 from histsim.study.cuts import by_eye
 from histsim.study.datasets import PAPER_SETS, about
@@ -39,7 +40,8 @@ class PaperTables:
         self.runs = runs
         judged = as_printed and all("uci_id" in about(r["MD"].table.frame) for r in runs.values())
         self.witnesses = {name: by_eye.Witness.find(name, runs[name]) for name in runs if judged}
-        self.findings: dict[str, list[Recomputed]] = {}
+        self.recomputed: dict[str, list[Recomputed]] = {}
+        self.notes: dict[str, str] = {}
 
     def show(self, item: str, ours: pd.DataFrame, by_text: pd.DataFrame, title: str) -> None:
         """Show and save one item. The ledger also gets what the paper's text leads to."""
@@ -47,17 +49,15 @@ class PaperTables:
         if not self.witnesses or (item == "Section 3.2" and len(self.runs) < len(PAPER_SETS)):
             show.table(self._with_silences(ours), name, 2, f"As {item} of the cuts paper. {title}")
             return
-        self.findings[item] = [
-            self._finding(item, row, column, ours, by_text)
+        self.recomputed[item] = [
+            self._recompute(item, row, column, ours, by_text)
             for row in ours.index
             for column in by_eye.printed(item, row)
         ]
-        rows = self.rows.query("item == @item and verdict != 'not-run'").copy()
-        shares = [self._near_misses(*cell) for cell in zip(rows.row, rows.column, strict=True)]
-        rows["aside"] = np.where(rows.verdict == "consistent", shares, "")
+        rows = self.rows.query("item == @item and verdict != 'not-run'")
         if item == "Section 7.1":
             rows = rows.rename(columns={"row": "column", "column": "row"})
-        paper_table(ours, name, f"Cuts paper, {item}. {title}", rows, 2)
+        paper_table(ours, name, f"Cuts paper, {item}. {title}", rows, 2, self.notes)
         counts = ", ".join(f"{n} {verdict}" for verdict, n in rows.verdict.value_counts().items())
         print(f"Of the {len(rows)} cells: {counts}.")
         show.save("ledger/cuts.csv", self.rows.to_csv(index=False))
@@ -65,7 +65,7 @@ class PaperTables:
     @property
     def rows(self) -> pd.DataFrame:
         """The paper's rows of the ledger. What has not been shown is ``not-run``."""
-        return ledger.build("cuts", (one for each in self.findings.values() for one in each))
+        return ledger.build("cuts", (one for each in self.recomputed.values() for one in each))
 
     def _with_silences(self, ours: pd.DataFrame) -> pd.DataFrame:
         """With a remark beside each accuracy that is zero only for want of rules."""
@@ -78,7 +78,7 @@ class PaperTables:
                 marked.insert(list(marked).index(column) + 1, f"{method} remark", remarks)
         return marked
 
-    def _finding(self, item: str, row: str, column: str, *tables: pd.DataFrame) -> Recomputed:
+    def _recompute(self, item: str, row: str, column: str, *tables: pd.DataFrame) -> Recomputed:
         ours, by_text = (float(table.get(column, {}).get(row, np.nan)) for table in tables)
         steps = [text for word, text in _PROCEDURES.items() if word in column.split()]
         witness = self.witnesses.get(row)
@@ -86,24 +86,18 @@ class PaperTables:
             steps = [step.removesuffix(f" {SEARCHED}") for step in steps]
             steps.append(f"The diagnosis CLASS is among the attributes. {SEARCHED}")
         one = Recomputed(item, row, column, ours, by_text, " ".join(steps))
-        worth = self._near_misses(row, column)
         if not witness:
             return _with_leanings(one) if item == "Section 3.2" else one
         if column.endswith(" type"):
-            return _with_types(replace(one, ours="Equation 1 judged the types."), witness, worth)
+            return _with_types(replace(one, ours="Equation 1 judged the types."), witness)
         if column.startswith(("Cuts", "selected")):
-            return _with_cuts(replace(one, ours="Equation 1 chose the cuts."), witness, worth)
+            return _with_cuts(replace(one, ours="Equation 1 chose the cuts."), witness)
         if column.startswith("Naive"):
             note = f"It is on scikit-learn's halves. ROSETTA's give {by_text:.1f}."
             return replace(one, tried="The text names no program or split.", ours=note)
         run = witness.runs.get(column.split()[0])
         note = f"Of the run's {run.n_rules} rules, {run.n_imprecise} are imprecise." if run else ""
         return replace(one, ours=note)
-
-    def _near_misses(self, name: str, column: str) -> str:
-        choice = "types" if column.endswith(" type") else "cuts"
-        passed = self.witnesses[name].near_misses[choice] if name in self.witnesses else []
-        return f"{sum(passed)} of {len(passed)} near misses pass"
 
 
 def leanings(table_1: pd.DataFrame) -> pd.DataFrame:
@@ -120,7 +114,7 @@ def _with_leanings(one: Recomputed) -> Recomputed:
     return replace(one, cause=Cause(text, shows), tried=text, ours="It sums up our Table 1.")
 
 
-def _with_types(one: Recomputed, witness: by_eye.Witness, worth: str) -> Recomputed:
+def _with_types(one: Recomputed, witness: by_eye.Witness) -> Recomputed:
     """A count stands or falls with that of the other type among the same attributes."""
     types, table = witness.types, witness.runs["MD"].table
     pairs = (pair for pair, (item, _) in by_eye.PAIRS.items() if item == one.item)
@@ -136,10 +130,12 @@ def _with_types(one: Recomputed, witness: by_eye.Witness, worth: str) -> Recompu
         f"{', '.join(table.columns.names[j] for j in second) or 'no attribute'} second type"
     )
     rivals = f" Of the others, {types.n_rivals} would miss a different pair." * bool(types.n_rivals)
-    return replace(one, cause=Cause(f"{text}; {worth}.{rivals}", True, "consistent"))
+    return replace(
+        one, cause=Cause(f"{text}; {_worth(witness, 'types')}.{rivals}", True, "consistent")
+    )
 
 
-def _with_cuts(one: Recomputed, witness: by_eye.Witness, worth: str) -> Recomputed:
+def _with_cuts(one: Recomputed, witness: by_eye.Witness) -> Recomputed:
     fate = "keep their MD cuts" if witness.unmatched == "keep" else "are left out"
     text = (
         f"The cuts of {one.row} were chosen by eye. If its first-type attributes {fate}, what is "
@@ -148,8 +144,9 @@ def _with_cuts(one: Recomputed, witness: by_eye.Witness, worth: str) -> Recomput
     if not (run := witness.recovered):
         return replace(one, tried=f"{text}.")
     names, columns = run.table.columns.names, _cut_columns(witness)
-    cuts = "; ".join(f"{names[j]} at {', '.join(f'{c:g}' for c in run.cuts[j])}" for j in columns)
-    text += f"; {worth}. " + (f"One such is to cut {cuts}." if cuts else "It keeps every MD cut.")
+    cuts = "; ".join(f"{names[j]} at {', '.join(map(format_number, run.cuts[j]))}" for j in columns)
+    text += f"; {_worth(witness, 'cuts')}. "
+    text += f"One such is to cut {cuts}." if cuts else "It keeps every MD cut."
     if "consistency %" in by_eye.selection_numbers(one.row)[0]:
         text += " Its consistency fits as a share of the training rows, not of the rules."
     # Wireless's search did not use these two, but they follow from what it found.
@@ -157,6 +154,11 @@ def _with_cuts(one: Recomputed, witness: by_eye.Witness, worth: str) -> Recomput
     printed = by_eye.printed(one.item, one.row)[one.column]
     shows = one.column not in implied or ledger.agrees(100 * implied[one.column], printed)
     return replace(one, cause=Cause(text, shows, "consistent"), tried=text)
+
+
+def _worth(witness: by_eye.Witness, choice: str) -> str:
+    passed = witness.near_misses[choice]
+    return f"{sum(passed)} of {len(passed)} near misses pass"
 
 
 def _cut_columns(witness: by_eye.Witness) -> list[int]:

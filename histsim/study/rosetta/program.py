@@ -21,9 +21,6 @@ from histsim.study.rosetta.split import training_rows
 _ROWS_INSPECTED = 10
 _MOST_DECIMALS = 5
 
-# For some columns, by position, cuts in the stored values' unit. None at all leaves one out.
-SomeCuts = Mapping[int, NDArray[np.float64]]
-
 
 @dataclass(frozen=True)
 class Run(Outcome):
@@ -44,11 +41,11 @@ class Run(Outcome):
         """Each column's cuts in the data's own unit."""
         return list(map(np.divide, self.stored_cuts, self.table.scales))
 
-    def with_cuts(self, other: SomeCuts) -> Self:
-        """The run again on the same halves, with other cuts in some columns."""
+    def with_cuts(self, other: Mapping[int, ArrayLike]) -> Self:
+        """The run on the same halves with other stored cuts in some columns; none drops one."""
+        cuts = [np.asarray(other.get(j, old), float) for j, old in enumerate(self.stored_cuts)]
         codes, columns = self.codes.copy(), list(other)
-        codes[:, columns] = intervals(self.table.values[:, columns], list(other.values()))
-        cuts = [other.get(column, old) for column, old in enumerate(self.stored_cuts)]
+        codes[:, columns] = intervals(self.table.values[:, columns], [cuts[j] for j in columns])
         return self.learn(self.table, cuts, codes, self.train_rows)
 
     def __str__(self) -> str:

@@ -18,18 +18,18 @@ def training_rows(n_rows: int, seed: int) -> NDArray[np.intp]:
     [0, 2, 4, 6, 8]
     """
     check_count(seed, "seed", _MODULUS - 1)
-    pool, picked = list(range(n_rows)), []
-    margin = np.float32(0.49)
-    for draw in islice(_uniform(int(seed)), 1, 1 + (n_rows + 1) // 2):
-        high = np.float32(len(pool) - 1) + margin
-        position = min(int(float(draw * (high + margin) - margin) + 0.5), len(pool) - 1)
+    pool, picked, half = list(range(n_rows)), [], (n_rows + 1) // 2
+    draws = np.array([*islice(_uniform(int(seed)), 1, 1 + half)]).clip(max=1 - 1.2e-7)
+    margin, last = np.float32(0.49), n_rows - 1 - np.arange(half)  # the pool's, at each draw
+    places = draws.astype(np.float32) * (last.astype(np.float32) + margin + margin) - margin
+    for position in np.minimum((places.astype(float) + 0.5).astype(int), last).tolist():
         picked.append(pool[position])
         pool[position] = pool[-1]
         pool.pop()
     return np.sort(picked)
 
 
-def _uniform(state: int) -> Iterator[np.float32]:
+def _uniform(state: int) -> Iterator[float]:
     """Park and Miller's generator behind a Bays-Durham shuffle of 32 slots."""
     warm_up = [state := 16807 * state % _MODULUS for _ in range(40)]
     slots = warm_up[:7:-1]
@@ -38,4 +38,4 @@ def _uniform(state: int) -> Iterator[np.float32]:
         state = 16807 * state % _MODULUS
         slot = output >> 26
         output, slots[slot] = slots[slot], state
-        yield np.float32(min(output / _MODULUS, 1 - 1.2e-7))
+        yield output / _MODULUS
