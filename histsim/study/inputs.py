@@ -6,6 +6,7 @@ A user may edit the parameters' cell, so the reference values are kept apart fro
 
 import json
 import math
+import re
 import sys
 import tomllib
 import warnings
@@ -27,6 +28,8 @@ from histsim.study.paths import ROOT, run_folder
 REFERENCES = ROOT / "notebooks" / "reference"
 NOT_THE_REFERENCE = "> **This is not the reference run.**"
 _LIBRARIES = {*sys.stdlib_module_names, "matplotlib", "numpy", "pandas", "scipy", "sklearn"}
+# Here a comma may be part of one item, as in the code 99,9. Whoever reads the file can tell.
+_UNSPLIT = {"only": ",", "missing": r"=|, |^-?\d+,\d\d?$"}
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -76,6 +79,8 @@ def convert(name: str, value: Any, usual: Any) -> Any:
     >>> convert("bins", "4, 8", [2]), convert("missing", 0, []), convert("k", 2, 1.2)
     ([4, 8], ['0'], 2.0)
     """
+    if name in _UNSPLIT and isinstance(value, str) and not value.startswith("["):
+        value = [value] if re.search(_UNSPLIT[name], value) else value
     try:
         return _convert(value, usual)
     except (ValueError, KeyError):

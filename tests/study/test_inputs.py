@@ -58,6 +58,20 @@ def test_a_value_of_another_kind_is_refused(given, usual):
         inputs.convert("name", given, usual)
 
 
+@pytest.mark.parametrize(
+    ("name", "given", "items"),
+    [
+        ("missing", "999,-999", ["999", "-999"]),
+        ("missing", "99,9", ["99,9"]),
+        ("missing", "w=99,999", ["w=99,999"]),
+        ("missing", '["w=99", "9"]', ["w=99", "9"]),
+        ("only", "a, b", ["a, b"]),
+    ],
+)
+def test_a_comma_that_may_belong_to_a_code_or_a_group_is_left_to_the_reader(name, given, items):
+    assert inputs.convert(name, given, []) == items
+
+
 def test_a_missing_set_is_a_change(shown):
     assert inputs.settle("toy", {"sets": "iris,wilt", "header_row": "-1"}) == {"sets"}
     (notice,) = shown

@@ -215,6 +215,7 @@ print(len(pd.read_csv(show.result_path("ledger"))))"""
 
 
 SETTLE = "from histsim.study import inputs\nchanged = inputs.settle('{}', globals())\n"
+THROUGH_PANDAS = "import io\nfrom histsim.study import ledger\nledger.read(io.StringIO())"
 
 
 def usual(name):
@@ -227,6 +228,7 @@ def usual(name):
         ("seed = 'two'\n" + SETTLE.format("circular-tables"), 2, "`seed`: It takes a value like 1"),
         (SETTLE.format("circular-tables") + "\n\nint('own code')", None, "own code"),
         (SETTLE.format("circular-tables") + "inputs.reference('absent')", 2, "absent.toml"),
+        (SETTLE.format("circular-tables") + THROUGH_PANDAS, 2, "No columns"),
     ],
 )
 def test_only_a_mistake_in_the_users_own_code_gets_a_traceback(code, most_lines, words):
