@@ -45,6 +45,9 @@ def test_close_cuts_stay_apart(run_notebook, prices):
     shown = [float(label.removeprefix("price ")) for label in winners]
     assert shown == pytest.approx(names["methods"]["MD"].cuts_[0], rel=1e-12, abs=0)
     assert len(set(shown)) == 2
+    assert list(map(float, names["summary"]["price"]["MD cuts"].split(", "))) == pytest.approx(
+        shown, rel=1e-12, abs=0
+    )
 
 
 @pytest.mark.parametrize(

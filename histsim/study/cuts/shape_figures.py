@@ -19,7 +19,7 @@ _MICRONS_PER_PIXEL = 0.107
 @styled
 def error_chart(errors: pd.DataFrame, noise: float) -> Figure:
     """Figure 1: a group of marks per distribution (row), with a mark per discretizer (column)."""
-    figure = Figure(figsize=(8, 3.4))
+    figure = Figure(figsize=(8, 2.8))
     ax = figure.add_subplot(ylabel="error on held-out rows (%)")
     places, offsets = np.arange(len(errors)), np.linspace(-0.3, 0.3, errors.shape[1])
     for method, offset, marker in zip(errors, offsets, "osD^vP", strict=True):
@@ -40,7 +40,7 @@ def cell_image() -> np.ndarray:
 @styled
 def segmented_image(image: np.ndarray, thresholds: np.ndarray) -> Figure:
     """Figure 2: an image, its histogram with the thresholds, and the pixels of each segment."""
-    figure = Figure(figsize=(8, 5.6))
+    figure = Figure(figsize=(8, 4.6))
     grid = figure.add_gridspec(2, len(thresholds) + 2)
     histogram = figure.add_subplot(grid[0, :], xlabel="grey level", ylabel="pixels")
     draw_histogram(histogram, image.ravel(), bins=64)
@@ -65,7 +65,7 @@ def segmented_image(image: np.ndarray, thresholds: np.ndarray) -> Figure:
 @styled
 def fitted_segments(values: np.ndarray, cuts: np.ndarray, bins: int = 60) -> Figure:
     """Figure 3: a histogram cut into segments, each with its nearest distribution."""
-    figure = Figure(figsize=(7, 2.8))
+    figure = Figure(figsize=(8, 2.4))
     ax = figure.add_subplot(xlabel="value", ylabel="rows")
     draw_histogram(ax, values, bins)
     bar_width = np.ptp(values) / bins
