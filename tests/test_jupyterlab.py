@@ -39,7 +39,7 @@ MAKE = [
 ]
 OPEN = "async path => { await jupyterapp.commands.execute('docmanager:open', {path}) }"
 IS_SHOWN = """path => {
-    const shown = jupyterapp.shell.currentWidget.context;
+    const shown = window.jupyterapp?.shell.currentWidget?.context;
     return shown?.path.endsWith(path) && shown.isReady && shown.model.toString().length > 0;
 }"""
 
@@ -65,6 +65,7 @@ def page(browser, tmp_path_factory):
         page = browser.new_page(viewport={"width": 1300, "height": 900})
         page.set_default_timeout(PATIENCE)
         page.goto(f"{about['url']}lab/tree/lab/00-index.ipynb?token={about['token']}")
+        page.wait_for_function(IS_SHOWN, arg="-index.ipynb")
         yield page
         page.close()
     finally:

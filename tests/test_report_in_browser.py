@@ -8,9 +8,12 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 import nbformat
+import pandas as pd
 import pytest
+from nbformat import v4
 
 from histsim.runner import report
+from histsim.study import table_forms
 
 ROOT = Path(__file__).parents[1]
 # For each frame that is wider than the screen, what `check` says of it after scrolling by `share`.
@@ -212,7 +215,34 @@ def test_a_page_at_rest_is_not_laid_out_again(page):
     assert layouts() - before <= 2 and page.evaluate("document.getAnimations().length") == 0
 
 
-@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
+needs_pdftotext = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
+
+
+def printed(page):
+    """The letters on each sheet of A4."""
+    text = subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=page.pdf(format="A4"))
+    return ["".join(normalize("NFKC", sheet).split()) for sheet in text.decode().split("\f")]
+
+
+@needs_pdftotext
+def test_wherever_a_sheet_ends_a_caption_stays_with_its_table(browser):
+    rows = table_forms.as_html(pd.DataFrame({"x": ["FIRST " + "word " * 9, "last"]}), index=False)
+    about = {"histsim": {"caption": "CAPTION"}}
+    chapters = {}
+    for height in range(850, 1010, 8):
+        views = [({"text/html": f'<p style="height: {height}px">text</p>'}, {})]
+        views.append(({"text/html": rows}, about))
+        outputs = [v4.new_output("display_data", view, metadata=data) for view, data in views]
+        chapters[str(height)] = v4.new_notebook(cells=[v4.new_code_cell(outputs=outputs)])
+    page = browser.new_page()
+    page.set_content(report.render(chapters))
+    sheets = [sheet for sheet in printed(page) if "CAPTION" in sheet]
+    assert {"text" in sheet for sheet in sheets} == {True, False}  # some are on the next sheet
+    assert all("FIRST" in sheet for sheet in sheets)
+    page.close()
+
+
+@needs_pdftotext
 def test_on_a4_all_is_whole_and_each_chapter_starts_a_page(browser, address):
     page = browser.new_page(viewport={"width": 688, "height": 1000})  # A4 less the margins
     page.goto(address)
@@ -222,15 +252,10 @@ def test_on_a4_all_is_whole_and_each_chapter_starts_a_page(browser, address):
         .filter(box => box.scrollWidth > box.clientWidth + 1)
         .map(box => box.parentNode.id || box.textContent.slice(0, 60))"""
     assert page.evaluate(too_wide) == []
-    printed = subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=page.pdf(format="A4"))
-    sheets = ["".join(normalize("NFKC", s).split()) for s in printed.decode().split("\f")]
+    sheets = printed(page)
     assert not [sheet for sheet in sheets if "Scrollsideways" in sheet or "Enlarge" in sheet]
     for title in page.locator("section:not(.list) h1").all_inner_texts():
         assert any(sheet.startswith("".join(title.split())) for sheet in sheets), title
-    for table in page.locator("figure.table:has(figcaption)").all():
-        parts = [table.locator(part).first.text_content() for part in ("figcaption", "tbody tr")]
-        caption, row = ("".join(normalize("NFKC", part).split()) for part in parts)
-        assert any(row[:8] in sheet.partition(caption)[2] for sheet in sheets), caption
     for name in ("cuts-table-2", "cuts-table-3"):
         caption = "".join(page.locator(f"#table-{name} figcaption").inner_text().split())
         numbers = re.findall(r"\d[\d.]*", page.locator(f"#table-{name} table").inner_text())

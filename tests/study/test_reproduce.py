@@ -282,6 +282,16 @@ if n > 1:
     assert result.exit_code == 1 and snapshot() == before
 
 
+def test_every_stored_result_is_foreseen_even_without_a_record():
+    for folder in ("data/results", "figures"):
+        shutil.copytree(ROOT / folder, Path("out", folder), ignore=shutil.ignore_patterns("*.pdf"))
+    foreseen = set(results_folder.SHARED)
+    for path in ROOT.glob("notebooks/*.ipynb"):
+        foreseen |= {*results_folder.at_risk(Path("out"), path.stem, nbformat.read(path, 4), False)}
+    stored = {path.relative_to("out").as_posix() for path in Path("out").rglob("*.*")}
+    assert stored and stored - foreseen == set()
+
+
 @pytest.mark.parametrize("export", [[], ["--export"]])
 def test_a_folder_that_was_copied_without_its_record_is_the_users(export):
     assert reproduce("--out", "out", "--export").exit_code == 0
