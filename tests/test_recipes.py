@@ -31,12 +31,26 @@ EXPECTED = {
     },
     "loans.csv": {"data/results/cuts-table-1.csv": ["loans.csv,1,90,"]},
     "mine.toml": {"data/results/fair-test-folds.csv": ["\nwines,MD,101,4,", "\nloans,entropy,"]},
-    "mine:medians": {
+    "--export --out thesis -p methods": {
         "data/results/fair-test-yours.csv": ["medians,entropy,", "at_gaps,MD,", "at_gaps,medians,"],
         "tables/fair-test-accuracy.tex": ["yeast", "In percent"],
         "figures/fair-test-ranks.svg": ["at_gaps", "medians"],
     },
-    "mine:overlap": {
+    "controls -p methods": {
+        "data/results/controls.csv": [
+            f"all,{m},random cuts for {m}," for m in ("at_gaps", "medians")
+        ],
+    },
+    "-p classifier": {
+        "data/results/fair-test-yours.csv": ["medians,MD,"],
+        "report.html": ["Scored by accuracy, with Naive Bayes after the cuts"],
+    },
+    "-p score": {"report.html": ["Scored by accuracy with a default", "medians over MD"]},
+    "traps.csv": {
+        "data/results/circular-fair-test.csv": ["traps.csv,overlap,36,"],
+        "data/results/circular-headlines.csv": ["overlap over bin by bin"],
+    },
+    "mine:overlap --export": {
         "data/results/circular-fair-test.csv": ["wind,overlap,36,"],
         "tables/circular-fair-test-pairs.tex": ["overlap & wind & modulo MPAC"],
     },
@@ -56,6 +70,10 @@ def desk(tmp_path):
         "branch": rng.integers(1, 9, 90),
     }
     pd.DataFrame(loans).to_csv(tmp_path / "loans.csv", index=False)
+    species = rng.integers(5, size=300)
+    traps = {"species": species, "year": rng.integers(2020, 2023, 300)}
+    traps["time"] = rng.normal(species / 5, 0.1) % 1
+    pd.DataFrame(traps).to_csv(tmp_path / "traps.csv", index=False)
     for name, text in re.findall(r"`(mine\.\w+)`:\s+```\w+\n(.*?)```", PAGE, re.S):
         (tmp_path / name).write_text(text)
     (tmp_path / "notebooks").mkdir()
@@ -75,7 +93,7 @@ def test_a_recipe_gives_what_it_promises(desk, command):
     for name, words in expected.items():
         content = (folder / name).read_text("utf-8", errors="replace")
         assert [word for word in words if word not in content] == [], name
-    if "mine:medians" in command and shutil.which("pdflatex"):
+    if "--export --out thesis -p methods" in command and shutil.which("pdflatex"):
         (folder / "page.tex").write_text(re.search(r"```latex\n(.*?)```", PAGE, re.S)[1])
         latex = subprocess.run(
             ["pdflatex", "-halt-on-error", "page"], cwd=folder, capture_output=True

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from importlib import metadata
 from itertools import product
 from pathlib import Path
+from traceback import extract_tb
 from typing import Any
 
 import cloudpickle
@@ -21,6 +22,11 @@ from histsim.atomic import write_atomically
 Rows = list[dict[str, Any]]
 Experiment = Callable[..., Rows]
 
+_VOUCHED = (
+    *map(sysconfig.get_path, ("stdlib", "platstdlib", "purelib", "platlib")),
+    str(Path(__file__).parents[1]),
+)
+
 
 def run_grid(
     experiment: Experiment,
@@ -32,7 +38,8 @@ def run_grid(
 
     An axis is a sequence of plain values, or a mapping from labels to anything, such as tables.
     ``scheduler`` is the address of a Dask scheduler. ``resume`` names a folder that keeps each
-    finished cell, for a later call with the same data, settings and code.
+    finished cell, for a later call with the same data, settings and code. An error in a cell
+    becomes a ``ValueError`` that names the cell.
 
     >>> run_grid(lambda x, n: [{"power": x**n}], {"x": {"two": 2}, "n": [1, 3]})
          x  n  power
@@ -47,28 +54,38 @@ def run_grid(
         raise ValueError(f"There is nothing to run: no {' and no '.join(empty)} was given.")
     cells = list(product(*choices))
     arguments = [[value for _, value in cell] for cell in cells]
+    labels = [{name: label for name, (label, _) in zip(axes, cell, strict=True)} for cell in cells]
     files = _cell_files(Path(resume), experiment, arguments) if resume else []
-    done = {index: _read_cell(file) for index, file in enumerate(files) if file.is_file()}
+    kept = {index: _read_cell(file) for index, file in enumerate(files) if file.is_file()}
+    done = {index: rows for index, rows in kept.items() if rows is not None}
     tasks = [
-        joblib.delayed(_run_cell)(index, experiment, values)
+        joblib.delayed(_run_cell)(index, experiment, values, labels[index], bool(files))
         for index, values in enumerate(arguments)
         if index not in done
     ]
     with _backend(scheduler):
         for index, text in joblib.Parallel(-1, return_as="generator_unordered")(tasks):
-            done[index] = text
+            done[index] = json.loads(text)["rows"]
             if files:
                 write_atomically(files[index], f"{_digest(text.encode())}\n{text}")
-    return pd.DataFrame(
-        {name: label for name, (label, _) in zip(axes, cell, strict=True)} | row
-        for index, cell in enumerate(cells)
-        for row in json.loads(done[index])
-    )
+    return pd.DataFrame(each | row for index, each in enumerate(labels) for row in done[index])
 
 
-def _run_cell(index: int, experiment: Experiment, arguments: list[Any]) -> tuple[int, str]:
-    with threadpool_limits(1):  # the order of a threaded sum would depend on the machine
-        return index, json.dumps(experiment(*arguments), default=lambda scalar: scalar.item())
+def _run_cell(
+    index: int, experiment: Experiment, arguments: list[Any], labels: dict[str, Any], keep: bool
+) -> tuple[int, str]:
+    try:
+        with threadpool_limits(1):  # the order of a threaded sum would depend on the machine
+            rows = experiment(*arguments)
+    except Exception as error:
+        cell = ", ".join(f"{name} {label!r}" for name, label in labels.items())
+        own = [frame for frame in extract_tb(error.__traceback__) if _is_own(frame.filename)]
+        line = f" (in line {own[-1].lineno} of {Path(own[-1].filename).name})" if own else ""
+        kind = "" if isinstance(error, ValueError) else f"{type(error).__name__}: "
+        raise ValueError(f"With {cell}{line}: {kind}{error}") from error
+    # Only now is it known which modules the cell imports as it runs.
+    result = {"rows": rows, "modules": _own_modules() if keep else {}}
+    return index, json.dumps(result, default=lambda scalar: scalar.item())
 
 
 @contextmanager
@@ -90,7 +107,7 @@ def _cell_files(folder: Path, experiment: Experiment, arguments: list[list[Any]]
     """A file for each cell, named by a digest of everything that its result depends on."""
     folder.mkdir(parents=True, exist_ok=True)
     versions = sorted(f"{package.name} {package.version}" for package in metadata.distributions())
-    code = f"{sys.version} {versions} {_library_digest()} {_own_modules_digest()}".encode()
+    code = f"{sys.version} {versions} {_library_digest()} {[*_own_modules().values()]}".encode()
     # cloudpickle stores a notebook's functions with their code and the globals that they use.
     digests = (_digest(code, cloudpickle.dumps((experiment, values))) for values in arguments)
     return [folder / f"{digest}.cell" for digest in digests]
@@ -101,21 +118,28 @@ def _library_digest() -> str:
     return _digest(*(path.read_bytes() for path in sources))
 
 
-def _own_modules_digest() -> str:
-    """Of the imported modules that no package version vouches for: the user's own."""
-    vouched = [sysconfig.get_path(kind) for kind in ("stdlib", "platstdlib", "purelib", "platlib")]
-    folders = (*vouched, str(Path(__file__).parents[1]))
+def _own_modules() -> dict[str, str]:
+    """The digest of each imported file of the user's own."""
     names = {vars(module).get("__file__") for module in list(sys.modules.values()) if module}
-    files = sorted(Path(name) for name in names if name and not name.startswith(folders))
-    return _digest(*(file.read_bytes() for file in files if file.is_file()))
+    own = sorted(name for name in names if name and _is_own(name))
+    return {name: _digest(Path(name).read_bytes()) for name in own}
+
+
+def _is_own(file: str) -> bool:
+    """Whether this is a file that no package's version vouches for."""
+    return not file.startswith(_VOUCHED) and Path(file).is_file()
 
 
 def _digest(*parts: bytes) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
-def _read_cell(file: Path) -> str:
+def _read_cell(file: Path) -> Rows | None:
+    """A kept cell's rows, unless a module that it used has changed since."""
     digest, _, content = file.read_bytes().partition(b"\n")
     if digest != _digest(content).encode():
         raise ValueError(f"{file} is damaged. Delete it, and that cell will be run again.")
-    return content.decode()
+    cell = json.loads(content)
+    here = {Path(name): then for name, then in cell["modules"].items() if _is_own(name)}
+    same = all(_digest(path.read_bytes()) == then for path, then in here.items())
+    return cell["rows"] if same else None

@@ -85,7 +85,7 @@ def paired(rows: pd.DataFrame, score: str, pairs: Sequence[tuple[str, str]]) -> 
     """
     scores, results = by_method(rows, score), []
     for method, against in (pair for pair in pairs if set(pair) <= set(scores)):
-        gains = (scores[method] - scores[against]).to_frame("gain")
+        gains = (scores[method] - scores[against]).dropna().to_frame("gain")
         found = across_sets(gains.groupby("set").gain.mean())
         results.append([method, against, *found.values(), with_intervals(gains).gain[ALL_SETS]])
     columns = ["method", "against", "gain", "±", "wins", "losses", "p", "here"]
@@ -93,18 +93,17 @@ def paired(rows: pd.DataFrame, score: str, pairs: Sequence[tuple[str, str]]) -> 
 
 
 def show_gains(table: pd.DataFrame, name: str | None, caption: str, holm_over: str = "") -> None:
-    """Show comparisons, each under one label; ``name`` also saves them, a column for each part.
+    """Show comparisons, each under one label; ``name`` also saves them.
 
     Columns before ``method`` join the label. ``holm_over`` says which rows ``p_holm`` corrects for.
     """
     key = KEY + (f" `p_holm` is corrected by Holm's method for {holm_over}." if holm_over else "")
-    tests = {k: table[k].map("{:.3g}".format) for k in ("p", "p_holm") if k in table}
-    if name:
-        saved = table.drop(columns="here", errors="ignore").assign(**tests)
-        show.save_table(saved.reset_index(drop=True), name, 2, caption, key)
+    table = table.reset_index(drop=True)
+    pvalues = table.filter(["p", "p_holm"])
+    tests = pvalues.map("{:.3f}".format).mask(pvalues < 0.001, "<0.001")
     label = table.method.str.replace(r"(,.*)", r"\1,", regex=True) + " over " + table.against
-    for column in table.columns[: table.columns.get_loc("method")]:
-        label += " (" + table[column] + ")"
+    if (context := table.iloc[:, : table.columns.get_loc("method")]).size:
+        label += " (" + context.agg(", ".join, axis=1) + ")"
     alone = table["±"].isna()
     disagree = ~alone & ((table.gain.abs() > table["±"]) != (table.p < LEVEL))
     gain = table.gain.map("{:z.1f}".format) + table["±"].map(" ± {:.1f}".format)
@@ -112,16 +111,16 @@ def show_gains(table: pd.DataFrame, name: str | None, caption: str, holm_over: s
     shown = pd.DataFrame({"gain": gain, "wins": table.wins, "losses": table.losses, **tests})
     shown["p"] = shown.p.mask(disagree, shown.p + "†")
     key += _DISAGREE * bool(disagree.any()) + _ONE_TABLE * bool(alone.any())
-    show.table(shown.set_axis(list(label)), caption=caption, key=key)
+    show.table(shown.set_axis(list(label)), name, caption=caption, key=key)
+    if name:
+        save_gains(table, name)
 
 
-def share(part: pd.Series, whole: pd.Series) -> dict[str, float]:
-    """The percentage that ``part`` is of ``whole``, summed over sets, with a bootstrap interval."""
-    draws = np.random.default_rng(0).integers(len(part), size=(9_999, len(part)))
-    with np.errstate(divide="ignore", invalid="ignore"):  # the whole may be nothing
-        shares = 100 * part.to_numpy()[draws].sum(axis=1) / whole.to_numpy()[draws].sum(axis=1)
-        low, high = np.quantile(shares, [LEVEL / 2, 1 - LEVEL / 2]) if len(part) > 5 else [None] * 2
-        return {"share": 100 * part.sum() / whole.sum(), "from": low, "to": high}
+def save_gains(table: pd.DataFrame, name: str) -> None:
+    """Write the CSV of comparisons, with a column for each part of a label."""
+    tests = table.filter(["p", "p_holm"]).map("{:.3g}".format)
+    saved = table.drop(columns="here", errors="ignore").assign(**tests)
+    show.save_table(saved.reset_index(drop=True), name, 2)
 
 
 def mean_ranks(scores: pd.DataFrame) -> pd.Series:

@@ -5,20 +5,24 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.cluster import KMeans
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import BaggingClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold, cross_validate
+from sklearn.model_selection import KFold, StratifiedKFold, cross_validate
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import KBinsDiscretizer, StandardScaler
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.preprocessing import FunctionTransformer, KBinsDiscretizer, StandardScaler
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import histsim as hs
 from histsim.cuts.md import md_cuts
+from histsim.cuts.segmentation import valleys
+from histsim.cuts.selection import at_valleys, settle_unmatched
 from histsim.study import inputs, table_list
 from histsim.study.cuts import contestants, decision_tables, fair
-from histsim.study.cuts.contestants import BIN_COUNTS, variants
+from histsim.study.cuts.contestants import BIN_COUNTS
 from histsim.study.pipeline import DecisionTable, Outcome, intervals
 
 IRIS = hs.datasets.load("iris")
@@ -190,7 +194,7 @@ def test_naive_bayes_counts_the_categories_of_text():
     signs = np.where(rng.random((400, 4)) < 0.6, y[:, None], rng.integers(0, 12, (400, 4)))
     table = pd.DataFrame(signs).map("sign {}".format).add_prefix("s").assign(y=y)
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    expected = cross_validate(CategoricalNB(min_categories=13), signs, y, cv=folds)["test_score"]
+    expected = cross_validate(CategoricalNB(min_categories=12), signs, y, cv=folds)["test_score"]
     assert accuracy(table, GaussianNB()) == pytest.approx(100 * expected.mean())
     measured = table.assign(s0=y + rng.normal(0, 0.1, 400))
     assert accuracy(measured, GaussianNB()) == 100 > 100 * expected.mean()
@@ -225,27 +229,160 @@ def test_the_names_of_classes_change_no_score():
     assert fair.cross_validate(glass, method, 0) == fair.cross_validate(renamed, method, 0)
 
 
-def test_tuning_equals_a_plain_search_among_the_estimators_variants():
+@pytest.mark.parametrize("rule", ["printed", "guarded"])
+def test_tuning_equals_a_plain_search(rule):
     problem = DecisionTable.of(hs.datasets.load("glass"))
     X, y = problem.values, problem.y
-    every = variants(X, y)
-    for place, bins in enumerate(BIN_COUNTS):
-        expected = hs.CutSelectionDiscretizer(bins=bins, unmatched="drop").fit(X, y).cuts_
-        assert list(map(list, every[4 * place + 1])) == list(map(list, expected))
+
+    def variants(rows):
+        md = md_cuts(X[rows], y[rows])
+        for bins in BIN_COUNTS:
+            found = [valleys(column, rule, bins=bins) for column in X.T]
+            near = [
+                np.array([c for c in cuts if any(abs(c - v.threshold) <= width for v in some)])
+                for cuts, some, width in zip(
+                    md, found, np.ptp(X, axis=0) / bins + 1e-12, strict=True
+                )
+            ]
+            yield from (at_valleys(X, md, how, rule=rule, bins=bins) for how in ("keep", "drop"))
+            yield from (settle_unmatched(md, near, how) for how in ("keep", "drop"))
+
     correct = sum(
-        np.array(
-            [Outcome.of(intervals(X, c), y, rows).n_correct for c in variants(X[rows], y[rows])]
-        )
-        for rows, _ in contestants.KFold(3, shuffle=True, random_state=0).split(X)
+        np.array([Outcome.of(intervals(X, cuts), y, rows).n_correct for cuts in variants(rows)])
+        for rows, _ in KFold(3, shuffle=True, random_state=0).split(X)
     )
-    found = contestants.Tuned(variants).fit(X, y).cuts_
-    assert list(map(list, found)) == list(map(list, every[correct.argmax()]))
+    found = contestants.tuned_selection(contestants.Training(X, y), rule)
+    assert list(map(list, found)) == list(map(list, list(variants(slice(None)))[correct.argmax()]))
 
 
-def test_contestants_are_all_by_default_and_a_wrong_one_is_named():
-    assert contestants.chosen([]) == fair.METHODS
+@pytest.mark.parametrize("first", [None, 1, 5])
+def test_the_shared_md_cuts_are_mds(first):
+    problem = DecisionTable.of(hs.datasets.load("glass"))
+    shared = contestants.Training(problem.values, problem.y).md(first)
+    assert list(map(list, shared)) == list(map(list, md_cuts(problem.values, problem.y, first)))
+
+
+def test_contestants_are_the_usual_ones_or_all_and_a_wrong_one_is_named():
+    assert list(contestants.chosen([])) == contestants.USUAL
+    assert contestants.chosen(["all"]) == fair.METHODS
     with pytest.raises(ValueError, match=r"`contestants`.*'Bayes'.*Naive Bayes"):
         contestants.chosen(["MD", "Bayes"])
+
+
+class Boosted(ClassifierMixin, BaseEstimator):
+    """Like XGBoost it needs classes without a gap, and like CatBoost it answers with a column."""
+
+    def fit(self, X, y):
+        assert set(y) == set(range(max(y) + 1))
+        self.model_ = GaussianNB().fit(X, y)
+        return self
+
+    def predict(self, X):
+        return self.model_.predict(X)[:, None]
+
+
+def test_a_classifier_may_need_classes_without_a_gap_and_answer_with_a_column():
+    rare = IRIS.assign(species=["rare", *IRIS.species[1:]])
+    scores = pd.DataFrame(fair.cross_validate(rare, Boosted(), 0)).accuracy
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    with pytest.warns(UserWarning, match="least populated"):
+        expected = cross_validate(GaussianNB(), rare.iloc[:, :-1], rare.species, cv=folds)
+    np.testing.assert_allclose(scores, 100 * expected["test_score"])
+
+
+class Averaging(BaseEstimator):
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        return np.full(len(X), 0.5)
+
+
+@pytest.mark.parametrize(
+    ("method", "message"),
+    [
+        (DecisionTreeRegressor(), "regressor, not a classifier"),
+        (make_pipeline(StandardScaler(), DecisionTreeRegressor()), "regressor"),
+        (KMeans(3), "clusterer"),
+        (Averaging(), "one of the training classes"),
+    ],
+)
+def test_what_gives_no_classes_is_refused(method, message):
+    with pytest.raises(ValueError, match=message):
+        accuracy(IRIS, method)
+    with pytest.raises(ValueError, match=message):
+        fair.cross_validate(IRIS, medians, 0, classifier=method)
+
+
+def test_a_transformer_gets_training_and_test_rows_apart():
+    sizes = []
+    rounding = FunctionTransformer(lambda X: sizes.append(len(X)) or np.floor(X + 0.05))
+    edges = [np.arange(9) - 0.05] * 4
+    assert fair.cross_validate(IRIS, rounding, 0) == fair.cross_validate(IRIS, lambda *_: edges, 0)
+    assert sizes == [120, 30] * 5
+
+
+@pytest.mark.parametrize("given", ["Naive Bayes", "tree", "histsim:RuleClassifier"])
+def test_a_classifier_after_the_cuts_scores_as_a_pipeline_does(given):
+    (classifier,) = contestants.chosen_classifier(given).values()
+    last = CategoricalNB() if given == "Naive Bayes" else classifier
+    wine, entropy = hs.datasets.load("wine"), hs.EntropyDiscretizer()
+    X, y = wine.iloc[:, :-1], pd.factorize(wine.iloc[:, -1])[0]
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    expected = cross_validate(make_pipeline(entropy, last), X, y, cv=folds)["test_score"]
+    ours = pd.DataFrame(fair.cross_validate(wine, entropy, 0, classifier=classifier))
+    np.testing.assert_allclose(ours.accuracy, 100 * expected)
+
+
+@pytest.mark.parametrize("classifier", [*contestants.CLASSIFIERS.values(), LogisticRegression()])
+def test_every_classifier_follows_the_same_cuts_and_reads_text(loans, classifier):
+    table = decision_tables.load([loans], "repaid")[0]["loans.csv"]
+    for some in (table, table[["colour", "repaid"]]):
+        rules, other = (
+            pd.DataFrame(fair.cross_validate(some, fair.METHODS["MD"], 0, classifier=each))
+            for each in ("rules", classifier)
+        )
+        assert other.cuts.equals(rules.cuts) and other.accuracy.mean() > 99
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"classifier": "forest"}, "`classifier`.*Naive Bayes.*module:name"),
+        ({"classifier": "rules,tree"}, "`classifier`.*no 'rules,tree'"),
+        ({"classifier": "histsim:MDDiscretizer"}, "`classifier`.*no classifier"),
+        ({"score": "coverage"}, "`score`.*accuracy with a default"),
+        (
+            {"methods": ["sklearn.naive_bayes:MultinomialNB"], "sets": ["iris", "ionosphere"]},
+            "set 'ionosphere', method 'MultinomialNB'.*Negative values",
+        ),
+    ],
+)
+def test_the_chapter_names_what_is_wrong(run_notebook, given, message):
+    with pytest.raises(ValueError, match=message):
+        run_notebook("fair-test", contestants=["MD"], repeats=1, **given)
+
+
+def test_the_score_and_the_classifier_decide_what_is_tested_and_ranked(run_notebook):
+    given = {"sets": ["glass", "ecoli"], "contestants": ["MD"], "methods": [medians], "repeats": 1}
+    run = run_notebook("fair-test", score="balanced accuracy", classifier="tree", **given)
+    tree = contestants.CLASSIFIERS["tree"]
+
+    def balanced(name, method):
+        rows = fair.cross_validate(hs.datasets.load(name), method, 100, classifier=tree)
+        return pd.DataFrame(rows)["balanced accuracy"].mean()
+
+    gains = np.array([balanced(name, medians) - balanced(name, md_cuts) for name in given["sets"]])
+    assert run.tables["fair-test-yours"].gain.item() == pytest.approx(gains.mean())
+    assert run.tables["fair-test-ranks"]["mean rank"]["medians"] == 2 - (gains > 0).mean()
+    assert not {"flaws", "fair-test-duplicates", "fair-test-classifiers"} & set(run.tables)
+
+
+def test_the_whole_chapter_runs_with_any_contestant(run_notebook):
+    given = {"sets": ["iris"], "repeats": 1, "flaw_splits": 1}
+    run = run_notebook("fair-test", contestants=["Segmentation, guarded"], **given)
+    assert {"flaws", "fair-test-duplicates", "fair-test-classifiers"} <= set(run.tables)
+    assert "fair-test-ranks" in run.figures
 
 
 def test_a_list_gives_each_file_its_name_target_and_options(loans, tmp_path):
@@ -293,11 +430,10 @@ def test_with_no_flaw_mended_the_accuracy_is_the_papers(defined_in):
     table = hs.datasets.load("breast_cancer")
     rows = pd.DataFrame(defined_in("fair-test").every_mending(table, [1]))
     rows = rows.set_index(["method", "mended"]).accuracy
-    for method in ("MD", "entropy"):
-        run = hs.rosetta.run(table, method.lower())
-        assert rows[method, "nothing"] == pytest.approx(100 * run.accuracy)
-    assert rows["MD", "slips"] == rows["MD", "nothing"] != rows["MD", "raw columns"]
-    assert rows["entropy", "slips"] != rows["entropy", "nothing"] == rows["entropy", "CLASS"]
+    for name, method in {"MD": "md", "ROSETTA's entropy": "entropy"}.items():
+        assert rows[name, "nothing"] == pytest.approx(100 * hs.rosetta.run(table, method).accuracy)
+    assert rows["MD", "CLASS"] == rows["MD", "nothing"] != rows["MD", "raw columns"]
+    assert rows["textbook entropy", "nothing"] != rows["ROSETTA's entropy", "nothing"]
 
 
 def test_classes_too_small_for_the_folds_are_named():

@@ -74,6 +74,27 @@ def test_nothing_is_reused_after_a_change(user_module, tmp_path, monkeypatch, ch
     assert user_module.ran == [1, 2, 3] * 2
 
 
+def test_a_helper_that_is_imported_only_when_called_is_watched(
+    tmp_path, monkeypatch, in_this_process
+):
+    def cell(seed):
+        return [{"value": import_module("helper").VALUE}]
+
+    def in_a_new_process(value):
+        (tmp_path / "helper.py").write_text(f"VALUE = {value}")
+        rows = grid.run_grid(cell, {"seed": [1]}, resume=tmp_path / "cells")
+        sys.modules.pop("helper", None)
+        return rows.value.item()
+
+    monkeypatch.syspath_prepend(tmp_path)
+    assert [in_a_new_process(value) for value in (1, 22, 22)] == [1, 22, 22]
+
+
+def test_an_error_names_its_cell_and_the_users_own_line(user_module):
+    with pytest.raises(ValueError, match=r"set 'toy', seed 1 \(in line 5 of mine.py\): TypeError"):
+        grid.run_grid(partial(user_module.cell, power=None), axes())
+
+
 def test_a_damaged_cell_is_refused(user_module, tmp_path):
     grid.run_grid(user_module.cell, axes(), resume=tmp_path / "cells")
     file = next((tmp_path / "cells").iterdir())

@@ -56,7 +56,7 @@ def test_a_tie_among_few_sets_is_not_left_to_scipys_slow_search(monkeypatch):
 def test_a_comparison_is_shown_under_one_label_and_saved_in_its_parts(monkeypatch):
     calls = {}
     monkeypatch.setattr(statistics.show, "save_table", lambda t, *_: calls.update(saved=t))
-    monkeypatch.setattr(statistics.show, "table", lambda t, **how: calls.update(shown=t, **how))
+    monkeypatch.setattr(statistics.show, "table", lambda t, _, **how: calls.update(shown=t, **how))
     rows = grid_rows({"a, tuned": 2, "b": 1})
     rows.loc[(rows.set == "a") & (rows.method == "b"), "score"] -= 60
     tables = {"all": rows, "one": rows[rows.set == "b"]}
@@ -65,8 +65,8 @@ def test_a_comparison_is_shown_under_one_label_and_saved_in_its_parts(monkeypatc
     statistics.show_gains(found, "gains", "")
     assert list(calls["saved"]) == ["sets", "method", "against", "gain", "±", "wins", "losses", "p"]
     assert calls["shown"].T.to_dict("list") == {
-        "a, tuned, over b (all)": ["12.0 ± 25.7", 6, 0, "0.0312†"],
-        "a, tuned, over b (one)": ["2.0 (0.0 to 4.0)", 1, 0, "1"],
+        "a, tuned, over b (all)": ["12.0 ± 25.7", 6, 0, "0.031†"],
+        "a, tuned, over b (one)": ["2.0 (0.0 to 4.0)", 1, 0, "1.000"],
     }
     assert "†" in calls["key"] and "lone table" in calls["key"]
 

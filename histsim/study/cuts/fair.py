@@ -1,7 +1,7 @@
 """A fair test of the cuts paper's methods and of anyone's: nothing is learnt from test rows."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -18,16 +18,19 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils import get_tags
 
 from histsim.checks import as_finite
+from histsim.cuts.candidates import midpoints, sort_column
 from histsim.rules.rough.rough_set import RoughSetClassifier
-from histsim.rules.rough.rule_table import NO_RULE, Codes, confusion
+from histsim.rules.rough.rule_table import NO_RULE, Codes, confusion, group_rows
 from histsim.rules.voting.classifier import RuleClassifier
 from histsim.settings import SettingError
 from histsim.study.cuts.contestants import METHODS as METHODS
+from histsim.study.cuts.contestants import Training
 from histsim.study.grid import Rows
 from histsim.study.pipeline import Cuts, DecisionTable, Outcome, intervals
 from histsim.study.trees import tree_conditions
 
 N_FOLDS = 5
+ACCURACIES = ["accuracy", "balanced accuracy", "accuracy with a default"]
 SCORES = [
     *("accuracy", "balanced accuracy", "coverage", "cuts", "rules", "conditions"),
     *("imprecise %", "training accuracy", "accuracy with a default"),
@@ -35,13 +38,24 @@ SCORES = [
 
 Values = NDArray[np.float64]
 Positions = NDArray[np.intp]
+Scores = dict[str, float]
 
 
-def cross_validate(frame: pd.DataFrame, method: Any, seed: int, grouped: bool = False) -> Rows:
-    """One round of stratified cross-validation, in which all is learnt from training rows.
+def cross_validate(
+    frame: pd.DataFrame, method: Any, seed: int, grouped: bool = False, classifier: Any = "rules"
+) -> Rows:
+    """One round of stratified cross-validation; see ``folds`` and ``Fold.score``."""
+    each = enumerate(folds(frame, seed, grouped))
+    return [{"fold": number, **fold.score(method, classifier)} for number, fold in each]
 
-    The decision is the last column. With ``grouped``, rows with equal conditions share a fold.
-    """
+
+def evaluate(method: Any, table: DecisionTable, train: Positions) -> Scores:
+    """Learn from the rows ``train``, and score on all others."""
+    return Fold(table, train).score(method)
+
+
+def folds(frame: pd.DataFrame, seed: int, grouped: bool = False) -> Iterator["Fold"]:
+    """The decision is the last column. With ``grouped``, equal rows share a fold."""
     table = DecisionTable.of(frame)
     # Ties go to the lowest class. Numbered as they appear, classes win none by their names.
     table = replace(table, y=pd.factorize(table.y)[0])
@@ -51,90 +65,145 @@ def cross_validate(frame: pd.DataFrame, method: Any, seed: int, grouped: bool = 
     X = table.conditions
     groups = X.groupby(list(X), dropna=False, observed=True).ngroup() if grouped else None
     splitter = StratifiedGroupKFold if grouped else StratifiedKFold
-    folds = splitter(N_FOLDS, shuffle=True, random_state=seed).split(X, table.y, groups)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
+        splits = splitter(N_FOLDS, shuffle=True, random_state=seed).split(X, table.y, groups)
+        for train, _ in splits:
+            yield Fold(table, train)
+
+
+class Fold:
+    """A table of which the rows ``train`` are learnt from, and all others are scored."""
+
+    def __init__(self, table: DecisionTable, train: Positions) -> None:
+        self.table, self.train = table, train
+        self.test = np.delete(np.arange(len(table.y)), train)
+        self.numbers = _filled(table.values[:, ~table.is_text], train)
+        self.training = Training(self.numbers[train], table.y[train])
+        self._uncut = table.codes([np.empty(0)] * len(table.is_text))
+        self._scored: dict[tuple[tuple[float, ...], ...], Scores] = {}
+
+    def rng(self) -> np.random.Generator:
+        """Random numbers that are this fold's own, even if another has the same classes."""
+        return np.random.default_rng(self.train.astype(np.uint32))
+
+    def score(self, method: Any, classifier: Any = "rules") -> Scores:
+        """A method is a classifier, a transformer, or a function that gives each column's cuts.
+
+        The last two only discretize, and ``classifier`` follows: the paper's rules, or any other.
+        """
+        if not hasattr(method, "predict"):
+            return self.score_intervals(self.discretize(method), classifier)
+        if isinstance(method, RuleClassifier | RoughSetClassifier):
+            return self._classify(method, self.table.conditions.iloc)
+        text = self._uncut[:, self.table.is_text]
+        if text.size and isinstance(method, GaussianNB):
+            return self._naive_bayes(text, self.numbers, clone(method))
+        takes_gaps = isinstance(method, BaseEstimator) and get_tags(method).input_tags.allow_nan
+        numbers = self.table.values[:, ~self.table.is_text] if takes_gaps else self.numbers
+        return self._classify(method, self._with_text(numbers))
+
+    def score_cuts(self, cuts: Cuts) -> Scores:
+        """The paper's rules after these cuts of the numeric columns. Equal cuts are scored once."""
+        cuts = [np.sort(each) for each in cuts]
+        if (key := tuple(map(tuple, cuts))) not in self._scored:
+            self._scored[key] = self.score_intervals(intervals(self.numbers, cuts))
+        return self._scored[key]
+
+    def discretize(self, method: Any) -> Codes:
+        """Each number's interval, as a transformer or a function learns it from training rows."""
+        values, y = self.numbers[self.train], self.table.y[self.train]
+        if not values.size:
+            return self.numbers.astype(np.intp)
+        if not hasattr(method, "transform"):
+            return intervals(self.numbers, _cuts(method, values, y))
+        transformer = clone(method)
+        # Rules test intervals, not indicator columns.
+        encodings = [key for key in transformer.get_params() if key.split("__")[-1] == "encode"]
+        transformer.set_params(**dict.fromkeys(encodings, "ordinal")).fit(values, y)
+        parts = (transformer.transform(self.numbers[rows]) for rows in (self.train, self.test))
+        found = np.vstack([np.asarray(p.toarray() if issparse(p) else p, float) for p in parts])
+        if (found != np.floor(found)).any():
+            fault = "A transformer must number each value's interval, but this gives fractions."
+            raise SettingError("methods", fault)
+        return found.astype(np.intp)[np.argsort(np.concatenate([self.train, self.test]))]
+
+    def cuts_of(self, found: Codes) -> Cuts:
+        """The cuts that part the training rows as the intervals ``found`` do."""
+        if found.shape != self.numbers.shape:
+            raise SettingError("methods", "A control needs intervals for each numeric column.")
+        columns = zip(map(sort_column, self.training.values.T), found[self.train].T, strict=True)
         return [
-            {"fold": fold, **evaluate(method, table, train)}
-            for fold, (train, _) in enumerate(folds)
+            midpoints(ordered, 1 + np.flatnonzero(np.diff(codes[order])))
+            for (order, ordered), codes in columns
         ]
 
-
-def evaluate(method: Any, table: DecisionTable, train: Positions) -> dict[str, float]:
-    """Learn from the rows ``train``, and score on all others.
-
-    A method is a classifier, a transformer, or a function from values and classes to each
-    column's cuts. The last two only discretize, and the paper's pipeline makes the rules.
-    """
-    if hasattr(method, "predict"):
-        predicted, size = _classify(method, table, train)
-        counts = confusion(np.delete(table.y, train), predicted, table.y.max() + 1)
-    else:
-        codes, n_cuts = _discretize(method, table, train)
-        outcome = Outcome.of(codes, table.y, train)
-        counts = outcome.confusion
-        size = {
-            "cuts": n_cuts,
+    def score_intervals(self, found: Codes, classifier: Any = "rules") -> Scores:
+        """``classifier`` on the intervals ``found`` and the columns of text."""
+        size = {"cuts": int(np.count_nonzero(np.diff(np.sort(found[self.train].T))))}
+        if not isinstance(classifier, str):
+            return size | self._classify(classifier, self._with_text(found))
+        if found.shape == self.numbers.shape:
+            codes = self._uncut.copy()
+            codes[:, ~self.table.is_text] = found  # the table's order settles the reduct's ties
+        else:
+            codes = np.hstack([found, self._uncut[:, self.table.is_text]])
+        if classifier == "Naive Bayes":
+            return size | self._naive_bayes(codes, self.numbers[:, :0], GaussianNB())
+        outcome = Outcome.of(codes, self.table.y, self.train)
+        return {
+            **size,
             "rules": outcome.n_rules,
             "conditions": outcome.rules.conditions.size,
             "imprecise %": outcome.imprecise_percent,
             "training accuracy": 100 * outcome.training_accuracy,
+            **self._shares(outcome.confusion),
         }
-    rows_of_class, unanswered = counts.sum(axis=1), counts[:, -1]
-    present, majority = rows_of_class > 0, np.bincount(table.y[train]).argmax()
-    return size | {
-        "accuracy": 100 * counts.trace() / counts.sum(),
-        "balanced accuracy": 100 * (counts.diagonal()[present] / rows_of_class[present]).mean(),
-        "coverage": 100 - 100 * unanswered.sum() / counts.sum(),
-        "accuracy with a default": 100 * (counts.trace() + unanswered[majority]) / counts.sum(),
-    }
 
+    def _with_text(self, numbers: Values | Codes) -> Values | Codes:
+        if not (text := self._uncut[:, self.table.is_text]).size:
+            return numbers
+        encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False).fit(text[self.train])
+        return np.hstack([numbers, encoder.transform(text)])
 
-def _classify(
-    method: Any, table: DecisionTable, train: Positions
-) -> tuple[Codes, dict[str, float]]:
-    """The test rows' classes, and the model's size. An answer of None is no answer."""
-    y, test = table.y[train], np.delete(np.arange(len(table.y)), train)
-    X, text = table.values[:, ~table.is_text], table.values[:, table.is_text]
-    if not (isinstance(method, BaseEstimator) and get_tags(method).input_tags.allow_nan):
-        X = _filled(X, train)
-    if isinstance(method, RuleClassifier | RoughSetClassifier):
-        X = table.conditions.iloc
-    elif text.size and isinstance(method, GaussianNB):
-        return _naive_bayes(clone(method), X, text, y, train)[test], {}
-    elif text.size:
-        encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False).fit(text[train])
-        X = np.hstack([X, encoder.transform(text)])
-    model = clone(method).fit(X[train], y)
-    predicted = np.nan_to_num(model.predict(X[test]).astype(float), nan=NO_RULE)
-    return predicted.astype(np.intp), _size(model)
+    def _classify(self, method: Any, X: Any) -> Scores:
+        """The method sees classes that are numbered without a gap. None is no answer."""
+        classes, y = np.unique(self.table.y[self.train], return_inverse=True)
+        kind = get_tags(method).estimator_type if isinstance(method, BaseEstimator) else None
+        if kind not in (None, "classifier"):
+            raise ValueError(f"It is a {kind}, not a classifier.")
+        model = clone(method).fit(X[self.train], y)
+        answers = np.ravel(model.predict(X[self.test])).astype(float)
+        given = ~np.isnan(answers)
+        if len(answers) != len(self.test) or not np.isin(answers[given], y).all():
+            raise ValueError("Its predict must give one of the training classes for each row.")
+        predicted = np.full(len(answers), NO_RULE)
+        predicted[given] = classes[answers[given].astype(np.intp)]
+        return _size(model) | self._answered(predicted)
 
+    def _naive_bayes(self, codes: Codes, numbers: Values, bells: GaussianNB) -> Scores:
+        """Numbers get bell curves, and categories are counted, missing among them."""
+        codes = np.column_stack([group_rows(column[:, None]) for column in codes.T])
+        train, y = self.train, self.training.classes
+        counted = CategoricalNB(min_categories=codes.max(axis=0) + 1).fit(codes[train], y)
+        evidence = counted.predict_joint_log_proba(codes[self.test])
+        if np.ptp(numbers[train], axis=0).any():
+            evidence += bells.fit(numbers[train], y).predict_joint_log_proba(numbers[self.test])
+            evidence -= counted.class_log_prior_
+        return self._answered(counted.classes_[evidence.round(9).argmax(axis=1)])
 
-def _naive_bayes(bells: GaussianNB, X: Values, text: Values, y: Codes, train: Positions) -> Codes:
-    """Numbers get bell curves, and the categories of text are counted, missing among them."""
-    codes = np.nan_to_num(text + 1).astype(np.intp)
-    counted = CategoricalNB(min_categories=codes.max(axis=0) + 1).fit(codes[train], y)
-    evidence = counted.predict_joint_log_proba(codes)
-    if np.ptp(X[train], axis=0).any():
-        evidence += bells.fit(X[train], y).predict_joint_log_proba(X) - counted.class_log_prior_
-    return counted.classes_[evidence.argmax(axis=1)]
+    def _answered(self, predicted: Codes) -> Scores:
+        return self._shares(confusion(self.table.y[self.test], predicted, self.table.y.max() + 1))
 
-
-def _discretize(method: Any, table: DecisionTable, train: Positions) -> tuple[Codes, int]:
-    """All rows' codes, and how many cuts part training rows. Each method sees the same values."""
-    codes = table.codes([np.empty(0)] * len(table.is_text))
-    if table.is_text.all():
-        return codes, 0
-    numbers, y = _filled(table.values[:, ~table.is_text], train), table.y[train]
-    if hasattr(method, "transform"):
-        found = _transform(method, numbers, y, train)
-    else:
-        found = intervals(numbers, _cuts(method, numbers[train], y))
-    n_cuts = int(np.count_nonzero(np.diff(np.sort(found[train].T))))
-    if found.shape != numbers.shape:
-        return np.hstack([found, codes[:, table.is_text]]), n_cuts
-    codes[:, ~table.is_text] = found  # in the table's order, which settles the reduct's ties
-    return codes, n_cuts
+    def _shares(self, counts: Codes) -> Scores:
+        of_class, unanswered, right = counts.sum(axis=1), counts[:, -1], counts.diagonal()
+        present, majority = of_class > 0, np.bincount(self.training.classes).argmax()
+        return {
+            "accuracy": 100 * right.sum() / counts.sum(),
+            "balanced accuracy": 100 * (right[present] / of_class[present]).mean(),
+            "coverage": 100 - 100 * unanswered.sum() / counts.sum(),
+            "accuracy with a default": 100 * (right.sum() + unanswered[majority]) / counts.sum(),
+        }
 
 
 def _filled(numbers: Values, train: Positions) -> Values:
@@ -142,19 +211,6 @@ def _filled(numbers: Values, train: Positions) -> Values:
         return numbers
     imputer = SimpleImputer(strategy="median", keep_empty_features=True)
     return imputer.fit(numbers[train]).transform(numbers)
-
-
-def _transform(method: Any, numbers: Values, y: Positions, train: Positions) -> Codes:
-    transformer = clone(method)
-    # Rules test intervals, not indicator columns.
-    encodings = [key for key in transformer.get_params() if key.split("__")[-1] == "encode"]
-    transformer.set_params(**dict.fromkeys(encodings, "ordinal"))
-    found = transformer.fit(numbers[train], y).transform(numbers)
-    found = np.asarray(found.toarray() if issparse(found) else found, float)
-    if (found != np.floor(found)).any():
-        fault = f"{method} must number each value's interval, but it gives fractions."
-        raise SettingError("methods", fault)
-    return found.astype(np.intp)
 
 
 def _cuts(function: Callable[[Values, Positions], Any], numbers: Values, y: Positions) -> Cuts:
