@@ -17,7 +17,7 @@ def at_valleys(
     values: np.ndarray, md: list[np.ndarray], unmatched: str = "keep", **how: Any
 ) -> list[np.ndarray]:
     """What the method leaves of each column's MD cuts. ``how`` goes to ``valleys``."""
-    columns = (column if len(cuts) else [] for column, cuts in zip(values.T, md, strict=True))
+    columns = (each if len(cuts) else each[:0] for each, cuts in zip(values.T, md, strict=True))
     found = (valleys(column, **how) for column in columns)  # none are sought where no cut is
     return settle_unmatched(md, map(select_cuts, md, found), unmatched)
 

@@ -98,6 +98,11 @@ def test_so_they_are_with_gaps_text_ties_and_rare_classes(seed):
     assert_as_the_whole_pipeline(hs.rosetta.run(table), rng, 10)
 
 
+def test_a_selection_holds_only_md_cuts():
+    with pytest.raises(ValueError, match="with_cuts"):
+        selections.outcomes(IRIS["MD"], [{2: (30.0,)}])
+
+
 def test_the_chapter_runs_on_one_set_or_none_of_the_papers(run_notebook):
     iris = run_notebook("cuts-by-eye", findings=True, sets=["iris"])
     assert iris["reach"].loc["iris", ["keep: fit", "drop: fit"]].tolist() == ["2 of 9", "2 of 9"]

@@ -57,6 +57,8 @@ def outcomes(md: Run, selections: Iterable[Selection]) -> pd.DataFrame:
     def codes(j: int, cuts: tuple[float, ...] | None) -> np.ndarray:
         if cuts is None:
             return md.codes[rows, j]
+        if not set(cuts) <= set(md.stored_cuts[j].tolist()):
+            raise ValueError(f"{cuts} are not all MD cuts of column {j}; use md.with_cuts.")
         return intervals(md.table.values[rows, j, None], [np.array(cuts)])[:, 0]
 
     found, n_test, n_training = [], md.n_test, len(md.train_rows)

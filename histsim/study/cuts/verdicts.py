@@ -127,12 +127,11 @@ def _with_types(one: Recomputed, witness: by_eye.Witness) -> Recomputed:
         f"The types of {one.row} were judged by eye. Its pairs of counts"
         f"{f', except that for {types.odd},' * bool(types.odd)} fit {len(types.allowed)} of the "
         f"{2 ** len(table.attributes):,} possible choices, such as calling "
-        f"{', '.join(table.columns.names[j] for j in second) or 'no attribute'} second type"
+        f"{', '.join(table.columns.names[j] for j in second) or 'no attribute'} second type; "
+        f"{_worth(witness, 'types')}."
     )
     rivals = f" Of the others, {types.n_rivals} would miss a different pair." * bool(types.n_rivals)
-    return replace(
-        one, cause=Cause(f"{text}; {_worth(witness, 'types')}.{rivals}", True, "consistent")
-    )
+    return replace(one, cause=Cause(text + rivals, True, "consistent"))
 
 
 def _with_cuts(one: Recomputed, witness: by_eye.Witness) -> Recomputed:
