@@ -6,6 +6,7 @@ pattern. Dates count from 1970 on the local clock, so a time zone or offset play
 
 import datetime
 import re
+from calendar import month_abbr, month_name
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,13 @@ _CLOCK = r"""(?ix) ^(?P<hours>\d+) (?=[:h]|\s*[ap]\.?m)
     (?:[:h](?P<minutes>[0-5]\d) (?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?)?
     \s*(?:(?P<half>[ap])\.?\s?m\.?)?  \s*(?P<zone>Z|(?-i:UTC|[A-Z]{2,3}T))?
     \s*(?:(?P<ahead>[-+]\d\d?)(?::?(?P<ahead_minutes>\d\d))?)?$"""
+_TIME_WORDS = "|".join([*month_name[1:], *month_abbr[1:], "sept|day|night|week|month"])
+_LIKE_A_DATE = rf"""(?ix) (?=.*\d) (?:.*[^a-z])? (?:{_TIME_WORDS}) (?![a-z])
+    | .* (?<!\d) (?:19|20)\d\d (?:[01]\d[0-3]\d | \D\ ?[01]?\d\D\ ?[0-3]?\d(?!\d) | -[0-3]\d\d$)
+    | [0-3]?\d (?:[\W_].+[\W_] | [^\W\d]+ | \d\d) (?:19|20)\d\d | [0-3]?\d[/.][0-3]\d\.?$"""
+# The parts of a time, from the largest down, and the strftime codes that give each.
+_PARTS = {"year": "YyGcx", "month": "mbBjUWVcx", "day": "djUWVcx"}
+_PARTS |= {"hour": "HIcX", "minute": "McX", "second": "ScX"}
 _GAP = r"(?:[, ]+| at |[Tt_])"
 _HOUR = r"(?=\d+(?:[:hH]|\s*[aApP]\.?[mM]))"
 # All that stands before a clock time. A camera's 2024:06:01 is none, and 9:00-17:00 is a range.
@@ -130,6 +138,23 @@ def time_form(column: pd.Series, remedy: str = _REMEDY) -> str | None:
     return DATE if first.str.match(r"\d{4}[-/.]").all() else Times(column).form(remedy)
 
 
+def looks_dated(texts: pd.Series) -> bool:
+    """Whether most of these labels are plainly days, in a form that `time_form` may not know."""
+    return bool(texts[:1000].str.match(_LIKE_A_DATE).mean() > 0.5)
+
+
+def require_parts(pattern: str, *wanted: str) -> None:
+    """Refuse a pattern without a wanted part, or one between two others; pandas would invent it."""
+    codes = set(re.findall("%(.)", pattern))
+    given = [k for k, letters in enumerate(_PARTS.values()) if codes & {*letters}] or [0]
+    needed = [*wanted, *[*_PARTS][min(given[0], 3) : given[-1] + 1]]
+    lacking = [part for part in needed if not codes & {*_PARTS[part]}]
+    lacking += ["AM or PM"] * ("I" in codes and "p" not in codes)
+    if lacking:
+        hint = "%m is the month and %M the minute; %H counts 24 hours, and %I needs %p"
+        raise SettingError("time_format", f"{pattern} has no {lacking[0]}. ({hint}.)")
+
+
 def is_form(form: Any) -> bool:
     return isinstance(form, str) and (form in (*_OTHER_ORDERS, DURATION) or "%" in form)
 
@@ -206,6 +231,7 @@ def _by_pattern(cells: pd.Series, pattern: str) -> tuple[pd.Series, list[str]]:
         raise SettingError(
             "time_format", f"{pattern} must be a strftime pattern with each part once ({error})."
         ) from None
+    require_parts(pattern)
     if re.search(r"(^| )%H\S*$", pattern):  # 2400 and 2515 are early on the next day
         late = cells[moments.isna()].str.replace(
             r"(?<!\S)2[4-9](?=\S*$)", lambda hour: f"0{int(hour[0]) - 24}", regex=True

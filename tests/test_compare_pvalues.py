@@ -127,13 +127,71 @@ def test_six_units_are_enough_but_numbers_are_a_series(compare):
     assert "at least 6" in compare(six[six.number > 3], f"{options} --text number")[1]
 
 
-def test_the_days_of_named_stations_do_not_hang_on_their_names(compare):
+@pytest.mark.parametrize("names", [[*"stuvwxyz"], range(8), range(11, 19)])
+@pytest.mark.parametrize("block", ["s,when:date", "when:date,s", "s,day"])
+def test_one_stations_days_are_not_separate_evidence(compare, names, block):
     table = weather(120)
-    station = table.index // 720  # four in each group, with a month each
-    named = [table.assign(s=np.array([*names])[station]) for names in ("stuvwxyz", "wzsyuxtv")]
-    first, second = (compare(t, f"{TWO_WINDS} --block s,when:date")[0] for t in named)
-    assert first.p.item() == second.p.item()
-    assert first.blocks.item() < 240
+    table = table.assign(s=np.array(names)[table.index // 720], day=table.when.dt.day_of_year)
+    found, message = compare(table, f"{TWO_WINDS} --block {block}")
+    assert found == ""
+    assert "by the units alone (numbers as --text)" in message
+    assert compare(table, f"{TWO_WINDS} --block s --text s")[0].blocks.item() == 8
+    table["when:date"] = table.when.dt.date
+    a, b = (rows for _, rows in table.groupby("g"))
+    blocks = [pd.MultiIndex.from_frame(rows[block.split(",")]) for rows in (a, b)]
+    with pytest.raises(ValueError, match="by the units alone"):
+        hs.permutation_test(a.x, b.x, hs.Circular(360), blocks=blocks)
+
+
+@pytest.mark.parametrize(
+    ("block", "plain"),
+    [("site,when:date", "date"), ("year,day", "date"), ("when:date,hour", "hour")],
+)
+def test_a_groups_one_site_or_a_year_or_an_hour_leaves_a_series_a_series(compare, block, plain):
+    table = weather(60, consecutive=True)
+    table["when"] += pd.Timedelta(days=300)
+    times = table.when.dt
+    table = table.assign(site=table.g, year=times.year, day=times.day_of_year, hour=times.hour)
+    table, options = table.sort_values("when"), f"{TWO_WINDS} --resamples 999 --block"
+    found = compare(table, f"{options} {block}")[0]
+    assert found.p.item() == compare(table, f"{options} when:{plain}")[0].p.item()
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        *("%d%b%Y", "%A, %B %d, %Y", "%a %d %b", "%b %d", "%d%b%y", "%Y%b%d", "%Y_%m_%d"),
+        *("%d avril %Y", "%Y年%m月%d日", "%Y-%j", "%d.%m.", "log_%Y%m%d.csv", "day %j"),
+    ],
+)
+def test_days_in_an_unknown_form_are_not_taken_for_units(compare, layout):
+    table = weather(14)
+    table["day"] = table.when.dt.strftime(layout)
+    found, message = compare(table, f"{TWO_WINDS} --block day")
+    assert found == ""
+    assert "seem to be dates. Pass --block COLUMN:date and --time-format" in message
+    assert compare(table, f"{TWO_WINDS} --block day --text day")[0].blocks.item() == 14
+    a, b = (rows for _, rows in table.groupby("g"))
+    with pytest.raises(ValueError, match=r"seem to be dates.*to_datetime"):
+        hs.permutation_test(a.x, b.x, hs.Circular(360), blocks=(a.day, b.day))
+
+
+@pytest.mark.parametrize("layout", ["%d%b%Y", "%A, %B %d, %Y"])
+def test_such_days_are_a_series_once_their_form_is_given(compare, layout):
+    table = weather(60)
+    table["day"] = table.when.dt.strftime(layout)
+    found = compare(table, f"{TWO_WINDS} --block day:date --time-format '{layout}'")[0]
+    assert found.equals(compare(table, f"{TWO_WINDS} --block when:date")[0])
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["CT{:02}", "cam-{}", "2019-CT{:02}", "marsh {}", "junction_{}", "{:03}", "A{}.1", "3-{}"],
+)
+def test_the_names_of_cameras_are_not_taken_for_days(name):
+    f, m = (rows for _, rows in animals().groupby("sex"))
+    blocks = [rows.number.map(name.format) for rows in (f, m)]
+    assert hs.permutation_test(f.hour, m.hour, hs.Circular(24), blocks=blocks).pvalue > 0
 
 
 def test_the_same_days_at_two_stations_are_one_block(compare):

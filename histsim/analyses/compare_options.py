@@ -152,17 +152,19 @@ class CompareOptions:
 
     def _blocks(self, table: pd.DataFrame) -> np.ndarray:
         """Each row's block, by the rule of `permutation_test`."""
-        parts = self._columns(table, self.block)
+        parts, names = self._columns(table, self.block), table.attrs.get("text", [])
         for name, (column, part) in zip(self.block, map(_column_and_part, self.block), strict=True):
             if part in ("weekday", "hour"):  # all Mondays would share their weather with Tuesdays
                 hours = parts[name] if part == "hour" else 0
                 parts[name] = self._stamps[column].days + pd.to_timedelta(hours, "h")
-            elif parts[name].dtype == object and name not in table.attrs.get("text", []):
+            elif parts[name].dtype == object and name not in names:
                 labels = read_labels(parts[[name]], limit=math.inf)  # even numbers come as text
                 if all(map(looks_numeric, labels.categories)):
-                    parts[name] = np.where(labels.codes < 0, np.nan, labels.codes)
+                    ranks = np.where(labels.codes < 0, np.nan, labels.codes)
+                    plain = all(map(str.isdecimal, labels.categories))  # hours and years must show
+                    parts[name] = labels.astype(float) if plain else ranks
         remedy = f"Pass {setting('block', ['COLUMN:date'])} and {setting('time_format')}"
-        return block_labels(parts, remedy)
+        return block_labels(parts, f"{remedy}, or {setting('text')} if they are no dates", names)
 
 
 def names_in(given: str | Sequence[str]) -> list[str]:

@@ -1,19 +1,23 @@
 """Blocks of rows that depend on each other: separate units, or a series whose neighbours do too."""
 
 import math
+from collections.abc import Collection
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from pandas.api.types import is_numeric_dtype
 
 from histsim.circle_names import place_names
 from histsim.comparison.raw_samples import Sample, as_names
 from histsim.settings import setting
-from histsim.time_columns import seconds, time_form
+from histsim.time_columns import DURATION, looks_dated, seconds, time_form
 
 MIN_UNITS = 6  # with five, even the largest difference has a p-value of 2 / 2**5, over 0.05
 MIN_SERIES = 28  # blocks; fewer cannot show how much they depend on each other
+MAX_GAP = 6  # steps, as from a Sunday to a Saturday, so that a record of weekends counts in full
 MIN_MERGED = 20  # merging into fewer would keep even a plain difference from showing
 MAX_CORRELATION = 0.6  # between neighbours, after merging
 MIN_ROWS = 500  # in each sample, if blocks of a row or two correlate more than that unmerged
@@ -22,6 +26,7 @@ HINT = 1.0  # standard errors of correlation; allowing for one that is not there
 SKETCH_BINS = 16
 
 LABEL = np.dtype([("unit", np.int64), ("moment", np.int64)])
+_REMEDY = "Convert the labels with pandas.to_datetime, or rename them if they are no dates"
 
 
 class Rows(NamedTuple):
@@ -33,37 +38,49 @@ class Rows(NamedTuple):
 
 
 def block_labels(
-    parts: pd.DataFrame, remedy: str = "Convert the labels to dates first"
+    parts: pd.DataFrame, remedy: str = _REMEDY, names: Collection[str] = ()
 ) -> np.ndarray:
     """Each row's `LABEL`, from the columns that name its block; both fields are -1 if one is empty.
 
-    Numbers and times give the moment, counted in order. Any other text gives the unit.
+    Numbers and times give the moment, counted in order. Any other text gives the unit, and must
+    not look like dates unless its column is among the ``names``.
 
-    >>> parts = pd.DataFrame({"camera": ["elm", "oak", "elm"], "day": ["May 3, 2024"] * 3})
-    >>> block_labels(parts.assign(hour=[9, 7, 8])).tolist()
-    [(0, 2), (1, 0), (0, 1)]
+    >>> parts = pd.DataFrame({"camera": [7, 4, 7], "day": ["May 3, 2024"] * 3})
+    >>> block_labels(parts.assign(time=["9:00", "7:00", "8:00"])).tolist()
+    [(1, 2), (0, 0), (1, 1)]
     """
     labels = np.zeros(len(parts), LABEL)
-    columns = [_numbered(parts[name], remedy) for name in parts]
+    columns = [_numbered(parts[name], remedy, name in names) for name in parts]
     # The slowest comes first, so day,month runs as month,day does. In a shuffled file all tie.
     columns.sort(key=lambda column: min(np.count_nonzero(np.diff(column[1])) / len(parts), 0.4))
-    for field, codes in columns:
+    # Beside a date, or a count that runs past a year's 53 weeks, a number can only name a unit.
+    whole = [codes for kind, codes in columns if kind == "date"]
+    whole += [codes for kind, codes in columns if kind == "number" and codes.max() >= 53]
+    for kind, codes in columns:
+        unit = kind == "name" or (kind == "number" and whole and codes is not whole[0])
+        field = "unit" if unit else "moment"
         labels[field] = pd.factorize(labels[field] * len(parts) + codes, sort=True)[0]
     labels[parts.isna().any(axis=1).to_numpy()] = -1
     return labels
 
 
-def _numbered(column: pd.Series, remedy: str) -> tuple[str, np.ndarray]:
-    """The field of `LABEL` that a column belongs to, and a number for each of its cells."""
+def _numbered(column: pd.Series, remedy: str, named: bool) -> tuple[str, np.ndarray]:
+    """What a column holds (a name, number, date or part of a time), and a code for each cell."""
     codes, order = pd.factorize(column.to_numpy())
+    kind = "date"
     if order.dtype == object and any(isinstance(label, str | bytes) for label in order):
         texts = pd.Series(list(map(str, order)), name=column.name, dtype=object)
         kind, order = place_names(texts)
         if kind == "compass points" or np.isnan(order).any():  # and so not months or weekdays
             if not (form := time_form(texts, remedy)):
-                return "unit", codes
-            order = seconds(texts, form, remedy)
-    return "moment", np.append(pd.factorize(order, sort=True)[0], -1)[codes]
+                if looks_dated(texts) and not named:
+                    raise ValueError(f"Blocks such as {texts[0]!r} seem to be dates. {remedy}.")
+                return "name", codes
+            kind, order = "part" if form == DURATION else "date", seconds(texts, form, remedy)
+    elif is_numeric_dtype(seen := pd.Index(order).infer_objects().sort_values()) and len(seen):
+        hours = np.array_equal(seen, np.linspace(0, 24, len(seen), endpoint=False))
+        kind = "part" if hours or 1900 <= seen[0] <= seen[-1] <= 2100 else "number"
+    return kind, np.append(pd.factorize(order, sort=True)[0], -1)[codes]
 
 
 def read_blocks(first: Sample, second: Sample, blocks: tuple[ArrayLike, ArrayLike]) -> np.ndarray:
@@ -85,21 +102,27 @@ def read_blocks(first: Sample, second: Sample, blocks: tuple[ArrayLike, ArrayLik
 
 
 def number_blocks(rows: Rows, units: np.ndarray, moments: np.ndarray) -> np.ndarray:
-    """Each row's block, counted from 0: unit after unit, and within each by the moment.
+    """Each row's block, counted from 0: its moment in a series, or else its unit.
 
     Units are ordered by a hash of what they hold, so that neither their names nor the order of
     the rows decides which random signs they get. Those of one sample stand together.
     """
-    if np.ptp(units):
-        weights = pd.factorize(rows.shares * (1 - 2 * rows.sides), sort=True)[0]
-        hashes = np.zeros(len(units), np.uint64)
-        for part in rows.places, weights, moments:
-            hashes = pd.util.hash_array(hashes + part.astype(np.uint64))
-        units = pd.factorize(units)[0]
-        np.add.at(totals := np.zeros(units.max() + 1, np.uint64), units, hashes)
-        in_b = np.bincount(units, rows.sides) / np.bincount(units)
-        units = np.lexsort((totals, in_b)).argsort()[units]
-    return pd.factorize(units * (moments.max() + 1) + moments, sort=True)[0]
+    if np.ptp(moments):
+        if any(np.ptp(units[rows.sides == side]) for side in (0, 1)):
+            raise ValueError(
+                "The blocks are named by a unit, such as a camera, and also by a time or number, "
+                "so one unit's days would pass for separate evidence. Name them by the units alone "
+                f"(numbers as {setting('text')}), or by the time alone if the units are all alike."
+            )
+        return pd.factorize(moments, sort=True)[0]
+    weights = pd.factorize(rows.shares * (1 - 2 * rows.sides), sort=True)[0]
+    hashes = np.zeros(len(units), np.uint64)
+    for part in rows.places, weights, moments:
+        hashes = pd.util.hash_array(hashes + part.astype(np.uint64))
+    units = pd.factorize(units)[0]
+    np.add.at(totals := np.zeros(units.max() + 1, np.uint64), units, hashes)
+    in_b = np.bincount(units, rows.sides) / np.bincount(units)
+    return np.lexsort((totals, in_b)).argsort()[units]
 
 
 def merging(
@@ -112,31 +135,47 @@ def merging(
     correlation too faint to see still makes the test reject too often. It stops early rather
     than leave too few blocks.
     """
-    span = 1 + min(int(np.ptp(block[rows.sides == side])) for side in (0, 1))
-    if span < MIN_SERIES:
+    shares = [np.bincount(block, rows.shares * (rows.sides == side)) for side in (0, 1)]
+    filled, n_rows = [np.flatnonzero(each) for each in shares], np.bincount(rows.sides).min()
+    covered = min(map(_covered, filled))
+    span = min(covered + MAX_GAP, *(1 + x[-1] - x[0] for x in filled))  # merging may bridge a gap
+    # An even series of n blocks gives about 1 / n, however many stray rows stand beside it.
+    crowding = round(max(each[1:] @ each[:-1] for each in shares), 9)
+    if covered < MIN_SERIES or (n_rows >= MIN_SERIES and crowding > 2 / MIN_SERIES):
         refusal = (
-            f"the record is too short. Numbers and times make a series, in which each group needs "
-            f"{MIN_SERIES} blocks, such as four weeks of days. If the labels only number separate "
-            f"units, such as cameras, pass them as {setting('text')}"
+            f"the record is too short. Numbers and times make a series, in which each group must "
+            f"be spread over {MIN_SERIES} blocks, such as four weeks of days, long gaps aside. "
+            f"If the labels only number units, such as cameras, pass them as {setting('text')}"
         )
         return 1, 1.0, refusal
     residuals, length = _residuals(rows, block, gaps, ordered, circular), 1
-    n_rows = np.bincount(rows.sides).min()
-    step = math.ceil(12 * span / n_rows)  # the noise of single rows hides the record's memory
-    short = span / step / _inflation(_correlation(_merged(residuals, step), True)[0]) < LONG_SERIES
+    step = math.ceil(12 * covered / n_rows)  # the noise of single rows hides the record's memory
+    memory = _inflation(_correlation(_merged(residuals, step), True)[0])
+    short = covered / step / memory < LONG_SERIES
     r, errors = _correlation(residuals, short)
-    if not (correlated := errors >= HINT):
-        return 1, 1.0, ""
+    correlated = hinted = errors >= HINT
     too_few_rows = r > MAX_CORRELATION and n_rows < min(MIN_ROWS, 3 * span)
     while correlated and span >= 2 * length * MIN_MERGED:
         correlated, length = errors >= HINT, 2 * length
         r, errors = _correlation(_merged(residuals, length), short)
-    if too_few_rows or r > MAX_CORRELATION:
+    if hinted and (too_few_rows or r > MAX_CORRELATION):
         fault = "the blocks are so like their neighbours that the record is too short"
         return 1, 1.0, f"{fault}. Try one at least twice as long; hourly wind needs about 60 days"
     # Both allowances for an unsure estimate were chosen by simulation. In a short record a faint
     # correlation is mostly chance, and a strong one is mostly underestimated.
-    return length, _inflation(r) ** (5 * r) if short else _inflation(r + length / span), ""
+    inflation = _inflation(r) ** (5 * r) if short else _inflation(r + length / span)
+    inflation = inflation if hinted else 1.0
+    own = min((np.unique(each // length) for each in filled), key=len)
+    if len(own) <= np.ptp(own):  # a group's gaps hide how alike its own blocks are
+        r = _correlation(_merged(residuals, length)[own], True)[0]
+        inflation = max(inflation, _inflation(min(r, MAX_CORRELATION)))
+    return length, inflation, ""
+
+
+def _covered(filled: np.ndarray) -> float:
+    """The length of a record with these blocks, where a gap counts as a few usual steps at most."""
+    steps = np.diff(filled).tolist()
+    return 1 + np.minimum(steps, MAX_GAP * median([*steps, math.inf])).sum()
 
 
 def _merged(residuals: np.ndarray, length: int) -> np.ndarray:

@@ -61,7 +61,7 @@ def permutation_test(
     For rows that depend on each other, give ``blocks``: a label (or a tuple of them) for each row
     of ``a``, and one for each row of ``b``. A label found in both means the same occasion. Each
     block's contribution to the difference then gets a random sign. Numbers and times, even times
-    written as text, make a series, in which each sample must run over 28 blocks; correlated
+    written as text, make a series, in which each sample must be spread over 28 blocks; correlated
     neighbours are merged. Other text names separate units, of which six are enough. If the
     record is too short, the p-value is NaN, with a warning that says what would do.
 
@@ -74,6 +74,8 @@ def permutation_test(
     (9.6, True)
     """
     check_count(n_resamples, "n_resamples", MAX_RESAMPLES)
+    if np.ndim(counts):
+        raise ValueError("counts is True or False; pass the counts as a_weights and b_weights")
     first, second = read_pair(a, b, scale, a_weights, b_weights, nan_policy)
     statistic, rng = sample_distance(first, second, scale), np.random.default_rng(rng)
     values, *halves = pool(first, second, scale)

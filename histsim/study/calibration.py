@@ -3,7 +3,9 @@
 A *design* draws the rows of two groups for one trial.
 """
 
+import warnings
 from collections.abc import Callable, Mapping
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -11,36 +13,35 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from histsim.analyses.compare_options import CompareOptions
-from histsim.analyses.split_table import split
-from histsim.comparison import Circular
+from histsim.comparison import Circular, permutation_test
+from histsim.comparison.blocks import block_labels
+from histsim.comparison.significance import TooFewBlocks
 
 Rows = dict[str, np.ndarray]  # the column "direction", and perhaps "block" or "weight"
 Design = Callable[[np.random.Generator], list[Rows]]
 
 
-def outcomes(designs: Mapping[Any, Design], trials: int, seed: int, **test: Any) -> pd.DataFrame:
-    """What ``histsim compare`` gives for each trial of each design, which the index names.
-
-    Without ``test`` options, rows with a block are tested by it, and others as independent.
-    """
+def outcomes(designs: Mapping[Any, Design], trials: int, seed: int) -> pd.DataFrame:
+    """What `permutation_test` gives for each trial of each design, which the index names."""
     rng, found = np.random.default_rng(seed), {}
     for name, design in designs.items():
-        drawn = [design(rng) for _ in range(trials)]
-        groups = [rows for trial in drawn for rows in trial]
-        table = pd.DataFrame({key: np.concatenate([g[key] for g in groups]) for key in groups[0]})
-        number = np.repeat(range(len(groups)), [len(rows["direction"]) for rows in groups])
-        table["trial"], table["group"] = np.divmod(number, 2)
-        block = ["block"] if "block" in table and not test else []
-        weight = "weight" if "weight" in table else None
-        columns: dict[str, Any] = {"block": block, "weight": weight, "period": 360, "wrap": True}
-        options = CompareOptions("direction", by="group", within="trial", **columns)
-        # With 199 resamples, a p-value can be exactly 0.05.
-        given: Any = {"resamples": 199, "seed": seed} | (test or {"independent": not block})
-        found[name] = split(table, options).compare(**given)
-        if len(groups[0]) == 1:  # Watson's test knows neither blocks nor weights
-            found[name]["watson"] = [watson_u2(a["direction"], b["direction"])[1] for a, b in drawn]
+        groups = [rows for _ in range(trials) for rows in design(rng)]
+        if blocks := [rows["block"] for rows in groups if "block" in rows]:
+            labels = block_labels(pd.DataFrame(np.concatenate(blocks)))  # once, as in the command
+            each = np.split(labels, np.cumsum([*map(len, blocks)])[:-1])
+            groups = [rows | {"block": own} for rows, own in zip(groups, each, strict=True)]
+        with warnings.catch_warnings(action="ignore", category=TooFewBlocks):
+            rows = [*map(_tested, groups[::2], groups[1::2], repeat(rng))]
+        found[name] = pd.DataFrame(rows, columns=["distance", "noise", "p", "watson"])
     return pd.concat(found).droplevel(-1)
+
+
+def _tested(a: Rows, b: Rows, rng: np.random.Generator) -> tuple[float, ...]:
+    given: dict[str, Any] = {"a_weights": a.get("weight"), "b_weights": b.get("weight")}
+    given |= {"blocks": (a["block"], b["block"]) if "block" in a else None, "nan_policy": "omit"}
+    pair = a["direction"], b["direction"]
+    test = permutation_test(*pair, Circular(360), n_resamples=199, rng=rng, **given)
+    return test.statistic, test.noise, test.pvalue, watson_u2(*pair)[1] if len(a) == 1 else np.nan
 
 
 def watson_u2(a: ArrayLike, b: ArrayLike) -> tuple[float, float]:

@@ -45,9 +45,9 @@ def test_heavily_tied_readings_are_rejected_about_5_percent_of_the_time():
     assert np.mean([test.pvalue <= 0.05 for test in tests]) == pytest.approx(0.05, abs=0.015)
 
 
-def rejected(design, trials, **test):
-    """The percentages of trials that the command rejects, and that it gives a p-value."""
-    p = calibration.outcomes({"design": design}, trials, seed=0, **test).p
+def rejected(design, trials):
+    """The percentages of trials that the test rejects, and that it gives a p-value."""
+    p = calibration.outcomes({"design": design}, trials, seed=0).p
     return 100 * (p <= 0.05).mean(), 100 * p.notna().mean()
 
 
@@ -81,11 +81,65 @@ def test_real_hourly_readings_need_blocks():
         drawn = rng.choice(stretches, 20, replace=False).reshape(2, -1)
         return [{"direction": drawn[side], "block": day[side]} for side in (0, 1)]
 
-    assert rejected(design, 50, independent=True)[0] > 80
-    for test in {}, {"block_rows": 24}:
-        wrong, answered = rejected(design, 400, **test)
-        assert wrong <= 8
-        assert answered > 97
+    as_rows = rejected(lambda rng: [{"direction": x["direction"]} for x in design(rng)], 50)
+    assert as_rows[0] > 80
+    wrong, answered = rejected(design, 400)
+    assert wrong <= 8
+    assert answered > 97
+
+
+def on_hours(first, second):
+    """Two unrelated winds, each read at its own hours, in blocks of a day."""
+
+    def design(rng):
+        shocks = rng.normal(0, 0.31, (2, max(first[-1], second[-1]) + 100, 2)) @ [1, 1j]
+        wind = np.angle(0.7 + signal.lfilter([1], [1, -0.95], shocks)[:, 99:], deg=True).round(-1)
+        return [{"direction": wind[k, h], "block": h // 24} for k, h in enumerate([first, second])]
+
+    return design
+
+
+def whole(*days):
+    return np.add.outer(24 * np.r_[days], range(24)).ravel()
+
+
+@pytest.mark.parametrize(
+    "hours",
+    [
+        whole(range(10, 17), 60),
+        whole(range(10, 17), 30, 45, 60),
+        whole(range(10, 24), 60),
+        whole(range(3), range(50, 53)),
+        whole(range(0, 10, 2), 70),
+        np.r_[whole(range(7)), 240:2000:70],
+        24 * np.r_[10:17, 60],
+    ],
+    ids=["+day", "+3 days", "fortnight", "two spells", "every other", "+25 rows", "a row a day"],
+)
+def test_strays_do_not_lengthen_a_short_record(hours):
+    assert rejected(on_hours(whole(range(90)), hours), 5)[1] == 0
+
+
+DAY = np.arange(60)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (DAY[DAY % 7 < 5], DAY[DAY % 7 < 5]),
+        (DAY[:35][DAY[:35] % 7 < 5], DAY[:35][DAY[:35] % 7 > 4]),
+        (DAY[::2], DAY[::2]),
+        (DAY, DAY[:30:2]),
+        (DAY[:40], np.r_[:15, 22:40]),
+        (DAY, np.r_[:12, 48:60]),
+        (DAY, np.r_[:7, 18:60:10]),
+    ],
+    ids=["weekdays", "weekends", "every other", "one of two", "a gap", "two spells", "+5 days"],
+)
+def test_records_with_gaps_are_answered_and_hold_the_level(first, second):
+    wrong, answered = rejected(on_hours(whole(first), whole(second)), 400)
+    assert wrong <= 8
+    assert answered > 90
 
 
 def test_a_real_species_split_into_a_common_and_a_rare_one(shared):
