@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from histsim.analyses.pairs import Group, Groups
 from histsim.comparison import Circular, assignment, default_bins, histogram
 from histsim.plots.circular import moved_mass, roses, similarity_matrix
-from histsim.plots.style import COLOURS, short, styled
+from histsim.plots.style import COLOURS, short, short_labels, styled
 
 MAX_OVERLAID = 4
 MAX_PANELS = 60
@@ -64,7 +64,7 @@ def overview(groups: Groups, pairs: pd.DataFrame, bins: int | None = None) -> Fi
         labels = [f"{name}, n = {group.n:,}" for name, group in named.items()]
         roses(counts.set_axis(labels), ax=left.add_subplot(polar=True), **dial)
     else:
-        titles = [f"{short(name, 20)}\nn = {group.n:,}" for name, group in named.items()]
+        titles = [*map("{}\nn = {.n:,}".format, short_labels(named, 20), named.values())]
         _rose_grid(left, titles, [counts.loc[[name]] for name in named], across, dial)
     if len(named) > 2:
         right.suptitle("Similarity of each pair", size=10)
@@ -89,7 +89,7 @@ def moves_between(counts: pd.DataFrame, period: float, **options: Any) -> Figure
 def _strata(groups: Groups, counts: dict[str, pd.DataFrame], pairs: pd.DataFrame) -> Figure:
     """Overlaid roses for each stratum, or matrices if there are more groups than colours."""
     labels = list(dict.fromkeys(label for rows in counts.values() for label in rows.index))
-    titles = [f"{short(groups.within, 14)} {short(name, 14)}" for name in counts]
+    titles = [f"{short(groups.within, 14)} {name}" for name in short_labels(counts, 14)]
     across = min(len(titles), max(4, math.isqrt(len(titles))))
     down, side = math.ceil(len(titles) / across), 2.3 if len(labels) <= len(COLOURS) else 5.0
     figure = Figure(figsize=(max(side * across, 4), (side + 0.3) * down + 0.7))
@@ -107,7 +107,7 @@ def _strata(groups: Groups, counts: dict[str, pd.DataFrame], pairs: pd.DataFrame
     _rose_grid(figure, titles, tables, across, dial_of(groups))
     figure.legend(
         [Patch(facecolor=(colour, 0.15), edgecolor=colour) for colour in COLOURS[: len(labels)]],
-        [short(label) for label in labels],
+        short_labels(labels),
         loc="outside upper center",
         ncols=max(across, 2),
         title=short(groups.by),

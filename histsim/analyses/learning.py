@@ -42,7 +42,7 @@ class Examples:
         time_format: str | None = None,
     ) -> None:
         self.table, self.y, self.wrap = table, _classes(table[target]), wrap
-        group = find_columns(table.columns, group, "group")[0] if group else None
+        group = find_columns(table.columns, str(group), "group")[0] if group else None
         use = find_columns(table.columns, use, "use")
         unused = {group, *find_columns(table.columns, ignore, "ignore")}
         X = table.drop(columns=[target, *(unused - {None, *use})])

@@ -35,11 +35,11 @@ def read_for(
     labels = [in_file[name] for name in in_file if categories[name] or name in columns.times]
     labels += [name for name in keep if name not in in_file.values()]
     for name, there in in_file.items():
-        options["missing"] += tuple(f"{there}={code}" for code in columns.missing.get(name, []))
         if name in source.text or MISSING.intersection(categories[name] or ()):
             options["text"] += (there,)
     needed = dict.fromkeys(keep, "keep") | dict.fromkeys(in_file.values())
-    table = read_table(file, needed, only=bool(needed), labels=labels, **options)
+    codes = {there: columns.missing.get(name, []) for name, there in in_file.items()}
+    table = read_table(file, needed, only=bool(needed), labels=labels, own_codes=codes, **options)
     for name, there in in_file.items():
         signs, known = there in table.attrs.get("percent", []), columns.percent
         if known is not None and signs != (name in known) and table[there].count():

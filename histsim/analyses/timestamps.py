@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from histsim.settings import listing, setting, time_remedy
-from histsim.time_columns import DATE, Times, century_doubt
+from histsim.time_columns import DATE, Times, century_doubt, require_parts
 
 CYCLES = {"day": 1, "week": 7, "year": 365}  # in days
 PARTS = {"year": "%Y", "month": "%m", "week": "%V", "date": "%Y-%m-%d", "weekday": "%a", "hour": ""}
+_NEEDS = dict.fromkeys(["week", "weekday"], ("year", "day")) | {"date": ("day",)}
 
 
 class Timestamps(Times):
@@ -33,7 +34,8 @@ class Timestamps(Times):
 
     def days_into(self, cycle: str) -> np.ndarray:
         """Days since Monday or New Year. A leap year is squeezed into 365 days."""
-        self._check_year(cycle)
+        if self.pattern:
+            require_parts(self.pattern, *_NEEDS.get(cycle, ["month"]))
         if cycle == "week":
             return self.days.day_of_week.to_numpy() + self.hours / 24
         length = np.where(self.days.is_leap_year, 366, 365)
@@ -41,10 +43,11 @@ class Timestamps(Times):
 
     def part(self, part: str) -> pd.Series:
         """A label for each row: its year, month, ISO week, date, weekday or hour."""
+        if self.pattern:
+            require_parts(self.pattern, *_NEEDS.get(part, [part]))
         if part == "hour":
             self._require(~np.isnan(self.hours), "clock times", f" {time_remedy()}.")
             return pd.Series(self.hours // 1 % 24, self.column.index)
-        self._check_year(part)
         codes, days = self.days.factorize()
         names = [name.lstrip("0") for name in pd.DatetimeIndex(days).strftime(PARTS[part])]
         return pd.Series(np.array([*names, np.nan], object)[codes], self.column.index, object)
@@ -61,11 +64,6 @@ class Timestamps(Times):
     def _require(self, right: np.ndarray, kind: str, remedy: str = "") -> None:
         if (wrong := ~right & (self.has_date | self.has_clock)).any():
             raise ValueError(unread(self.column, wrong, kind) + remedy)
-
-    def _check_year(self, wanted: str) -> None:
-        # pandas would take the year for 1900.
-        if wanted.startswith("week") and self.pattern and not re.search("%[YyGcxF]", self.pattern):
-            raise ValueError(f"Column {self.column.name!r} has no year, so its weeks are unknown.")
 
 
 def _offsets_made_plain(column: pd.Series) -> pd.Series:

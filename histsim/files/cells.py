@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -165,6 +165,24 @@ def doubts(column: pd.Series, declared: bool) -> Iterator[str]:
         if (first := spellings.setdefault(plain, label)) != label and label not in TRUTHS:
             yield f"Column {column.name!r} has both {first!r} and {label!r}; they are kept apart."
             return
+
+
+def is_list(value: str, columns: Sequence[pd.Series], mark: str | None) -> bool:
+    """Whether a value to look for is rather a list: no cell holds it, but one holds a part of it.
+
+    >>> [is_list(value, [pd.Series(["a, b", "a"])], ".") for value in ("a, b", "a,c", "c,d")]
+    [False, True, False]
+    """
+    words = re.split(r"[,;|\s]+", value)
+    numeric = len(numeric_codes(words)) == len(words)
+    parts = words if numeric else re.split("[,;|&]| and | or ", value)
+    parts = [part.strip(" ='\"[](){}") for part in parts]
+    if parts == [value] or (mark == "," and re.fullmatch(r"-?\d+,\d\d?", value)):
+        return False
+    cells = {tidy(c) if isinstance(c, str) else c for each in columns for c in each.unique()}
+    cells |= {number_in(cell, mark or ".") for cell in cells if isinstance(cell, str)}
+    held = [x for x in (value, *parts) if x and not cells.isdisjoint([x, *numeric_codes([x])])]
+    return value not in held and bool(held or (numeric and not looks_numeric(value)))
 
 
 def numeric_codes(missing: Iterable[str]) -> list[float]:

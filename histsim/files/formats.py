@@ -37,7 +37,9 @@ class SkippedRows:
     """The row numbers that ``skip_rows`` lists, as in ``1-8`` or ``1,3-4``."""
 
     def __init__(self, written: str) -> None:
-        self.parts = [part for part in re.sub(r"\s", "", written).split(",") if part]
+        self.parts = [
+            part for part in re.sub(r"\s*([-,])\s*", r"\1", written.strip()).split(",") if part
+        ]
         matches = [re.fullmatch(r"([1-9]\d{0,8})(?:-(\d{1,9}))?", part) for part in self.parts]
         self.runs = [range(int(ends[1]), int(ends[2] or ends[1]) + 1) for ends in matches if ends]
         if len(self.runs) < len(self.parts) or not all(self.runs):

@@ -10,13 +10,15 @@ from typing import Any
 import pandas as pd
 
 from histsim.checks import check_count
-from histsim.files.cells import MISSING, Meaning, decimal_mark, doubts, numeric_codes
+from histsim.files.cells import MISSING, Meaning, decimal_mark, doubts, is_list, numeric_codes
 from histsim.files.data_rows import Body
 from histsim.files.formats import Sheet, SkippedRows, open_sheets
 from histsim.files.header import find_column, find_header, rows_with
 from histsim.files.where import RowTest
 from histsim.settings import SettingError, blame, listing, setting
 from histsim.time_columns import fits
+
+_COLUMNS_CODE = re.compile(r"(.*\w.*)=(.*)")
 
 
 def read_table(
@@ -29,6 +31,7 @@ def read_table(
     labels: Collection[str] = (),
     missing: Iterable[str] = (),
     keep_codes: Sequence[str] = (),
+    own_codes: Mapping[str, Sequence[str]] | None = None,
     skip_rows: str | None = None,
     where: Sequence[str] = (),
     time_format: str | None = None,
@@ -44,7 +47,8 @@ def read_table(
     mapping, it has for each the setting to blame if it is absent. ``only`` leaves out the others.
     ``labels`` come back as strings. A number declared ``missing`` for all columns spares them and
     the ``target``, which is the column of classes, or ``""`` for the last. In ``keep_codes`` such
-    numbers stay, for the caller to count. The other keywords are the commands' options.
+    numbers stay, for the caller to count. ``own_codes`` has more, for needed columns by name, which
+    are taken on trust. The other keywords are the commands' options.
 
     Each column holds numbers or text, with NaN where missing, and times stay text. The index is
     the row's number in the file. ``attrs`` has the ``notes`` for the user, the ``header_row`` (0
@@ -82,6 +86,8 @@ def read_table(
         last = ([name for name in body.names if name not in body.unnamed] or body.names)[-1]
         classes = find_columns(body.names, last if target == "" else target, "target")
         codes = _codes(body.names, missing, spared={*labelled, *classes} - coded)
+        for name, given in spelling.items():
+            codes[name] += (own_codes or {}).get(given, [])
         times = _times(body, time_format, spelling) if time_format else {}
         as_text = written | labelled | {name for name in times if times[name]}
         cells = (cell for n in body.names if n not in as_text for cell in body.first_cells[n])
@@ -127,6 +133,8 @@ def find_columns(columns: Iterable[str], names: Any, named_by: str | None = None
 
 def _strings(given: Any) -> list[str]:
     """In a notebook, one value is easily given in place of a list."""
+    if isinstance(given, Mapping):
+        raise ValueError(f"Give a list, such as ['speed=99'], and not the mapping {given!r}.")
     several = isinstance(given, Iterable) and not isinstance(given, str)
     return [str(each) for each in (given if several else [given]) if each not in ("", None)]
 
@@ -135,12 +143,22 @@ def _codes(names: list[str], missing: list[str], spared: set[str]) -> dict[str, 
     """Each column's codes for no value. A 0 may mean "no reading", and yet be a fine label."""
     codes: dict[str, list[str]] = {name: [] for name in names}
     for code in missing:
-        if parts := re.fullmatch(r"(.*\w.*)=(.*)", code):
+        if parts := _COLUMNS_CODE.fullmatch(code):
             codes[find_columns(names, parts[1].strip(), "missing")[0]].append(parts[2].strip())
         else:
             for name in codes.keys() - spared if numeric_codes([code]) else codes:
                 codes[name].append(code)
     return codes
+
+
+def _refuse_lists(missing: list[str], raw: pd.DataFrame, meanings: dict[str, Meaning]) -> None:
+    for written in missing:
+        code = parts[2].strip() if (parts := _COLUMNS_CODE.fullmatch(written)) else written
+        names = [name for name in raw if code in meanings[name].codes]
+        if names and is_list(code, [raw[name] for name in names], meanings[names[0]].mark):
+            remedy = f"Give each by itself, as in {setting('missing', ['99', '999'])}"
+            problem = f"{written!r} is in no cell that is read, and seems to list codes. {remedy}."
+            raise SettingError("missing", problem)
 
 
 def _times(body: Body, pattern: str, needed: Collection[str]) -> dict[str, bool]:
@@ -152,7 +170,7 @@ def _times(body: Body, pattern: str, needed: Collection[str]) -> dict[str, bool]
     for name, cells in body.first_cells.items():
         column = pd.Series([cell for cell in cells if cell not in MISSING], dtype=object)
         if fits(column, pattern):
-            times[name] = "%m" in pattern and fits(column, pattern, share=0.5)
+            times[name] = bool(re.search("%[mj]", pattern)) and fits(column, pattern, share=0.5)
         if name in needed and times.get(name) and re.fullmatch("%.[.,]%[dm]", pattern):
             # A workbook holds the number, whatever it shows; a file with 5.01 would write 5.10.
             ends = {re.split("[.,]", cell)[-1][:2] for cell in column}
@@ -169,6 +187,9 @@ def _parse(
     tests = [RowTest(test, body.names) for test in where]
     read = {name: meanings[name] for name in [*wanted, *(test.column for test in tests)]}
     raw = body.parse(read, strings={test.column for test in tests if test.needs_text})
+    for test in tests:
+        test.check(raw[test.column], read[test.column].mark)
+    _refuse_lists(missing, raw, read)
     for test in tests:  # first, so that a word in a row that goes does not matter
         doubtful = [code for code in missing if numeric_codes([code]) and test.column not in wanted]
         passing = test.passes(raw[test.column], meanings[test.column], doubtful)

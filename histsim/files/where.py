@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from histsim.files.cells import Meaning, distinct_cells, number_in
+from histsim.files.cells import Meaning, distinct_cells, is_list, looks_numeric, number_in
 from histsim.files.header import find_column
 from histsim.settings import blame, listing, setting, time_remedy
 from histsim.time_columns import DAY, DURATION, century_doubt, seconds, time_form
@@ -31,12 +31,29 @@ class RowTest:
             raise ValueError(f"{written!r} must be a column, = != < <= > or >=, a value.")
         self.written, self.column, self.sign = written, find_column(names, parts[1]), parts[2]
         self.value = tidy(re.sub(r"""^(['"])(.*)\1$""", r"\2", parts[3].strip()))
+        self.quoted = bool(re.fullmatch(r"""'[^']*'|"[^"]*\"""", parts[3].strip()))
 
     @property
     def needs_text(self) -> bool:
         """Whether the cells are needed as written, even if all are numbers."""
         exact = "," not in self.value and abs(number_in(self.value, ".")) < _EXACT
         return bool(self.value) and not exact and self.sign not in _ORDER
+
+    @blame("where")
+    def check(self, column: pd.Series, mark: str | None) -> None:
+        """Refuse a value that cannot mean what it seems to, in view of the whole column."""
+        text = "".join(map(str, column.unique())) if {*"%,"} & {*self.value} else ""
+        if "%" in self.value and "%" not in text and looks_numeric(self.value):
+            raise ValueError(
+                f"{self.written!r} has a % sign, but no cell has. Write the number as the file "
+                f"stores it (a workbook's 20% is 0.2): {listing(column[:3].tolist())}."
+            )
+        mark = mark if "," in text else None  # among whole numbers, 1,2 is no fraction
+        if self.sign not in _ORDER and not self.quoted and is_list(self.value, [column], mark):
+            raise ValueError(
+                f"{self.written!r} seems to list values, but a test takes one. Give a test with != "
+                "for each value to leave out. If it is one value, put it in quotation marks."
+            )
 
     @blame("where")
     def passes(self, column: pd.Series, meaning: Meaning, doubtful: list[str]) -> np.ndarray:

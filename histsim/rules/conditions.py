@@ -1,5 +1,6 @@
 """Rules as people read them: conditions on named columns, and a weight for each class."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -75,9 +76,9 @@ class Categories:
         if not self.values:
             return f"{self.column} is {'known' if self.negated else 'missing'}"
         if len(self.values) == 1:
-            test = f"{'is not' if self.negated else 'is'} {self.values[0]}"
+            test = f"{'is not' if self.negated else 'is'} {quoted(self.values[0])}"
         else:
-            test = f"{'not in' if self.negated else 'in'} {{{', '.join(self.values)}}}"
+            test = f"{'not in' if self.negated else 'in'} {{{', '.join(map(quoted, self.values))}}}"
         return _or_missing(f"{self.column} {test}", self.missing)
 
 
@@ -125,11 +126,18 @@ class Rule:
 
     def __str__(self) -> str:
         cast = sorted(self.weights.items(), key=lambda item: -item[1])
-        votes = [f"{'+' * (w > 0)}{format_number(w)} for {label}" for label, w in cast if w]
+        votes = [f"{'+' * (w > 0)}{format_number(w)} for {quoted(label)}" for label, w in cast if w]
         opening = f"if {self.premise} then" if self.conditions else "always"
-        share = "" if self.share is None else f", {self.share:.1%} of them {self.label}"
+        share = "" if self.share is None else f", {self.share:.1%} of them {quoted(self.label)}"
         rows = f"{self.support:,} row{'s' * (self.support != 1)}"
         return f"{opening} {', '.join(votes) or 'no vote'} ({rows}{share})"
+
+
+def quoted(label: object) -> str:
+    """A category or class, in quotation marks if it could be misread as a list or as wording."""
+    text = str(label)
+    unclear = re.search(r'[,;{}"]| (and|or|then) |^(not |missing$|known$)', text)
+    return '"{}"'.format(text.replace('"', '""')) if unclear else text
 
 
 def wrapped(values: np.ndarray, period: float | None) -> np.ndarray:

@@ -59,6 +59,8 @@ def files(sets: Sequence[str]) -> list[Path]:
 def reading_options(reading: Sequence[str], known: Sequence[str] = OPTIONS) -> dict[str, Any]:
     """The items of the parameter ``reading``, such as ``missing=999``, as keywords."""
     with settings.blame("reading"):
+        if bare := [item for item in reading if not item.partition("=")[2]]:
+            raise ValueError(f"{bare[0]!r} is not name=value. To keep a comma, give a JSON list.")
         return _checked([item.partition("=")[::2] for item in reading], known)
 
 
@@ -97,6 +99,8 @@ def _checked(pairs: Sequence[tuple[str, Any]], known: Sequence[str] = OPTIONS) -
     for key, value in pairs:
         if key not in known:
             raise ValueError(f"There is no option {key!r}, only {', '.join(known)}.")
+        if isinstance(value, dict):
+            raise ValueError(f"{key} takes text or a list, not {value!r}.")
         if key in REPEATABLE:
             options.setdefault(key, []).append(str(value))
         elif key == "header_row" and not str(value).isdecimal():
