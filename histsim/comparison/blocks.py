@@ -140,7 +140,7 @@ def merging(
     covered = min(map(_covered, filled))
     span = min(covered + MAX_GAP, *(1 + x[-1] - x[0] for x in filled))  # merging may bridge a gap
     # An even series of n blocks gives about 1 / n, however many stray rows stand beside it.
-    crowding = round(max(each[1:] @ each[:-1] for each in shares), 9)
+    crowding = np.max([each[1:] @ each[:-1] for each in shares]).round(9)
     if covered < MIN_SERIES or (n_rows >= MIN_SERIES and crowding > 2 / MIN_SERIES):
         refusal = (
             f"the record is too short. Numbers and times make a series, in which each group must "

@@ -93,7 +93,7 @@ def permutation_test(
         batches = deal(tally, n_a, n_resamples, rng)
     else:
         sides = np.repeat([0, 1], [len(half) for half in halves])
-        rows = Rows(places, sides, np.concatenate([w / math.fsum(w) for w in weights]))
+        rows = Rows(places, sides, np.concatenate([w / math.fsum(w.data) for w in weights]))
         if blocks is None:
             block = np.lexsort(rows).argsort()  # so that the order of the rows does not matter
         else:

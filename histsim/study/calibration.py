@@ -23,8 +23,9 @@ Design = Callable[[np.random.Generator], list[Rows]]
 
 def outcomes(designs: Mapping[Any, Design], trials: int, seed: int) -> pd.DataFrame:
     """What `permutation_test` gives for each trial of each design, which the index names."""
-    rng, found = np.random.default_rng(seed), {}
-    for name, design in designs.items():
+    found = {}
+    for number, (name, design) in enumerate(designs.items()):
+        rng = np.random.default_rng([seed, number])  # so that two calls can test the same draws
         groups = [rows for _ in range(trials) for rows in design(rng)]
         if blocks := [rows["block"] for rows in groups if "block" in rows]:
             labels = block_labels(pd.DataFrame(np.concatenate(blocks)))  # once, as in the command
