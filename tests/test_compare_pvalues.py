@@ -294,7 +294,7 @@ def test_the_notebook_studies_a_file_without_a_word_on_the_wind(tmp_path):
     assert result.exit_code == 0, result.output
     found = pd.read_csv(out / "data/results/your-directions-pairs.csv")
     assert found.iloc[0, :5].tolist() == ["<b>$", "'=1+1", 1, 2, 2]
-    cells = nbformat.read(next(out.rglob("10-*.ipynb")), 4).cells
+    cells = nbformat.read(next(out.rglob("*-your-directions.ipynb")), 4).cells
     shown = "".join(str(cell.get("outputs", cell.source)) for cell in cells)
     assert not any(word in shown for word in ("Newark", "New York", "airport", ": 0 of"))
     assert "No pair could be tested" in shown
