@@ -5,14 +5,16 @@ import re
 import shutil
 import subprocess
 from contextlib import nullcontext
+from itertools import pairwise
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 
 from histsim.plots import roses
 from histsim.study import datasets, show
-from histsim.study.paths import DATA
+from histsim.study.paths import DATA, ROOT
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex and pdftotext")
 
@@ -117,14 +119,26 @@ def test_the_letters_that_need_a_package_are_those_that_the_docs_name(tmp_path, 
             compiled(tmp_path, packages=start)
 
 
+def captions_and_keys():
+    """By the table's name, as the stored notebooks show them."""
+    for file in ROOT.glob("notebooks/*.ipynb"):
+        outputs = [out for cell in nbformat.read(file, 4).cells for out in cell.get("outputs", [])]
+        abouts = [out.get("metadata", {}).get("histsim", {}) for out in outputs]
+        for at, (about, following) in enumerate(pairwise([*abouts, {}]), 1):
+            if about.get("kind") == "table":
+                key = outputs[at].data["text/plain"] if following.get("kind") == "key" else ""
+                yield about["anchor"].removeprefix("table-"), (about["caption"], key)
+
+
 def test_every_table_of_the_results_compiles(tmp_path):
     """Those of a real run if ``HISTSIM_EXPORTED`` names its folder, else the stored results."""
     if exported := os.environ.get("HISTSIM_EXPORTED"):
         shutil.copytree(f"{exported}/tables", tmp_path / "tables")
     else:
+        words = dict(captions_and_keys())
         for file in DATA.glob("results/*.csv"):
             cells = pd.read_csv(file, dtype=str, keep_default_na=False)
-            show.save_table(cells.head(60), file.stem, caption=file.stem)
+            show.save_table(cells.head(60), file.stem, 3, *words.get(file.stem, ["Not shown"]))
     names = sorted(file.stem for file in tmp_path.glob("tables/*.tex"))
     text = compiled(tmp_path, "\n".join(rf"\input{{tables/{name}}}\clearpage" for name in names))
     assert len(names) > 30 and f"Table {len(names)}:" in text and not re.search(r"\de-\d\d", text)
