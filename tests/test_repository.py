@@ -5,12 +5,12 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from itertools import chain, pairwise
+from decimal import Decimal
+from itertools import chain, pairwise, product
 from pathlib import Path
 from urllib.parse import unquote
 
 import nbformat
-import pandas as pd
 import papermill
 import pytest
 import yaml
@@ -18,7 +18,7 @@ from markdown_it import MarkdownIt
 
 import histsim as hs
 from histsim.runner import findings, parameters, report
-from histsim.study import chapters, inputs, ledger
+from histsim.study import chapters, inputs
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = {
@@ -94,6 +94,21 @@ def test_findings_are_labelled_and_agree_with_the_outputs(name):
             assert named == findings.is_finding(cell), cell.source
 
 
+def test_few_findings_with_a_wrong_last_digit_would_pass():
+    passes = []
+    for prose, rows in chain(*map(findings.with_evidence, NOTEBOOKS.values())):
+        for number, step in product(findings.NUMBER.finditer(prose), (-1, 1)):
+            right = findings.value_of(number[0])
+            wrong = right + Decimal(step).scaleb(right.as_tuple().exponent)
+            misquoted = f"{prose[: number.start()]}{wrong:f}{prose[number.end() :]}"
+            passes.append(not any(findings.unsupported(misquoted, rows)))
+    stated = re.search(r"(\d+)% of such wrong", " ".join(text_of("docs/architecture.md").split()))
+    assert int(stated[1]) == round(100 * sum(passes) / len(passes)) <= 25, (
+        sum(passes),
+        len(passes),
+    )
+
+
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_papermill_sees_every_parameter(name):
     seen = papermill.inspect_notebook(ROOT / f"notebooks/{name}.ipynb")
@@ -149,24 +164,6 @@ def test_the_report_holds_every_output_and_needs_no_network(stored):
     ids = re.findall(r'<[^<>]* id="([^"]*)', page)
     assert len(ids) == len(set(ids))
     assert set(NOTEBOOKS) < set(map(unquote, re.findall(r'href="#([^"]*)', page))) <= set(ids)
-
-
-def test_the_readme_gives_the_ledgers_totals():
-    headline = ledger.headline(ledger.read(ROOT / ledger.PATH))
-    assert headline in " ".join(text_of("README.md").split())
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/findings.md"])
-def test_each_gain_in_the_summaries_is_a_row_of_the_results(page):
-    results = ROOT / "data/results"
-    names = ["controls", "controls-default", "controls-rivals", "circular-fair-test-pairs"]
-    tables = (
-        pd.read_csv(results / f"{name}.csv").rename(columns={"±": "margin"}) for name in names
-    )
-    found = pd.concat(tables)[["gain", "margin"]].abs()
-    quoted = re.findall(r"([\d.]+) ± (\d+\.\d)", text_of(page))
-    close = [((found - list(map(float, pair))).abs() < 0.051).all(axis=1).any() for pair in quoted]
-    assert len(quoted) > 3 and all(close)
 
 
 def anchors(markdown, as_on_github):

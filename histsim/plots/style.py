@@ -30,7 +30,7 @@ PALE = "#C9D3DA"
 VERDICT_COLOURS = {
     **{"match": GREEN, "within-noise": "#8FD4B0", "explained": BLUE, "consistent": SKY},
     **{"open": VERMILION, "not-run": PALE},
-    **{"holds": GREEN, "holds in part": ORANGE, "does not hold": VERMILION, "undecided": GREY},
+    **{"holds": GREEN, "does not hold": VERMILION, "undecided": GREY},
 }
 
 # For Chinese, Japanese and Korean labels, which matplotlib's own font cannot draw.

@@ -8,14 +8,14 @@ from nbformat import NotebookNode
 
 # Digits that follow a letter belong to a name, such as C4.5.
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+)?"
-_NUMBER = re.compile(rf"(?<![\w.])[-−+]?{_DIGITS}")
+NUMBER = re.compile(rf"(?<![\w.])[-−+]?{_DIGITS}")
 _ITEM = "(?:table|figure|section|equation|theorem|definition|algorithm|lemma)"
 _PLACE = r"\(?\d+(?:\.\d+)*\)?"
 _NO_RESULT = re.compile(
     rf"(?i)\]\([^)]*\)|\b{_ITEM}(?:\s+{_PLACE}|s\s+{_PLACE}(?:(?:,|,?\s+and|\s+to|–)\s*{_PLACE})*)"
 )
 # Numbers that are quoted as a pair, such as 4.0 ± 1.2 or 58 of the 60, come from one row.
-_QUOTE = re.compile(rf"({_NUMBER.pattern})(?:%? (±|of|of the|of its|of all) ({_NUMBER.pattern}))?")
+_QUOTE = re.compile(rf"({NUMBER.pattern})(?:%? (±|of|of the|of its|of all) ({NUMBER.pattern}))?")
 # "Loses 4.0", "costs 4 points" and "trails by 4.0" quote −4.0. "Loses 4" may count data sets.
 _LOSS = re.compile(r"(?i)\b(?:(?:loses?|lost|costs?)|(?:los[et]|trail|behind|fall|fell).* by) $")
 _AMOUNT = re.compile(r"\d*(?:\.\d| ±| point)")
@@ -48,11 +48,11 @@ def with_evidence(notebook: NotebookNode) -> Iterator[tuple[str, list[list[Decim
         if cell.cell_type == "code":
             lines = [line for output in cell.outputs for line in _text(output).splitlines()]
             rows = [] if spent and lines else rows
-            rows = rows + [list(map(_value, _NUMBER.findall(line))) for line in lines]
+            rows = rows + [list(map(value_of, NUMBER.findall(line))) for line in lines]
             spent = spent and not lines
         elif is_finding(cell):
             spent = True
-            yield _NO_RESULT.sub("…", " ".join(cell.source.split())), rows
+            yield without_references(cell.source), rows
         elif re.search(r"(?m)^#+ ", cell.source):
             rows = []
 
@@ -67,15 +67,20 @@ def unsupported(prose: str, rows: list[list[Decimal]]) -> Iterator[re.Match[str]
             (row, at)
             for row in rows
             for at, shown in enumerate(row)
-            if _rounds_to(sign * shown, first)
+            if rounds_to(sign * shown, first)
         ]
         partners = [
             shown
             for row, at in places
             for shown in (row[at + 1 : at + 2] if link == "±" else row[:at] + row[at + 1 :])
         ]
-        if not (any(_rounds_to(shown, second) for shown in partners) if link else places):
+        if not (any(rounds_to(shown, second) for shown in partners) if link else places):
             yield found
+
+
+def without_references(markdown: str) -> str:
+    """The words on one line, less links' targets and places such as "Table 3"."""
+    return _NO_RESULT.sub("…", " ".join(markdown.split()))
 
 
 def _text(output: NotebookNode) -> str:
@@ -85,10 +90,10 @@ def _text(output: NotebookNode) -> str:
     return _NO_RESULT.sub("", str(output.get("text") or views.get("text/plain", "")))
 
 
-def _value(number: str) -> Decimal:
+def value_of(number: str) -> Decimal:
     return Decimal(number.replace(",", "").replace("−", "-"))
 
 
-def _rounds_to(shown: Decimal, number: str) -> bool:
-    quoted = _value(number)
+def rounds_to(shown: Decimal, number: str) -> bool:
+    quoted = value_of(number)
     return abs(shown - quoted) <= Decimal("0.5").scaleb(int(quoted.as_tuple().exponent))

@@ -1,0 +1,98 @@
+"""Each number in the README's, the index's and the findings page's headlines has a named cell."""
+
+import csv
+from decimal import Decimal
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from histsim.runner import findings
+from histsim.study import ledger
+
+ROOT = Path(__file__).parents[1]
+WIND, FLIGHTS = "MPAC over bin by bin, wind", "MPAC over bin by bin, flights"
+SMOOTHED = "MPAC over the best smoothed rival, "
+SELECTED, CHANCE = "Cuts Selection over MD", "As few cuts by chance, over MD"
+VALLEYS, TUNED = "Cuts Selection over as few cuts by chance", "Tuned Cuts Selection over "
+RANGE = ("typical", "lowest", "highest")
+
+
+def cells(file, row, *columns):
+    """From the one row of a result file that starts with the labels ``row``."""
+    with (ROOT / f"data/results/{file}.csv").open(encoding="utf-8") as lines:
+        (found,) = (each for each in csv.DictReader(lines) if [*each.values()][: len(row)] == row)
+    return [(f"{file}: {row}, {name}", Decimal(found[name].lstrip("'"))) for name in columns]
+
+
+def headline(name, *columns):
+    return cells("headlines-summary", [name], *(columns or ["typical"]))
+
+
+def as_loss(named):
+    return [(name, -value) for name, value in named]
+
+
+def section(page, heading):
+    text = " ".join((ROOT / page).read_text("utf-8").split())
+    return text.partition(f"# {heading} ")[2].partition(" ##")[0]
+
+
+def readme():
+    totals = ledger.headline(ledger.read(ROOT / ledger.PATH))
+    text = section("README.md", "What we found")
+    assert totals in text
+    return text.replace(totals, ""), [
+        *headline(WIND, *RANGE),
+        *headline(FLIGHTS, "lowest", "highest"),
+        *headline(SMOOTHED + "flights"),
+        *headline(SELECTED, *RANGE),
+        *cells("controls", ["paper", "Cuts Selection", "MD"], "gain"),
+        *cells("controls-default", ["paper", "Cuts Selection", "MD"], "gain"),
+        *headline(CHANCE),
+        *headline(VALLEYS, *RANGE),
+        *headline(TUNED + "Naive Bayes", *RANGE),
+        *cells("cuts-near-misses", ["cuts", "all but wireless"], "share %"),
+    ]
+
+
+def index():
+    book = nbformat.read(ROOT / "notebooks/00-index.ipynb", 4)
+    return " ".join(prose for prose, _ in findings.with_evidence(book)), [
+        *headline(WIND, *RANGE),
+        *headline(FLIGHTS),
+        *headline(SMOOTHED + "wind"),
+        *as_loss(headline(SMOOTHED + "flights")),
+        *headline("Circle over line, wind"),
+        *headline("Circle over line, flights"),
+        *headline(SELECTED, *RANGE),
+        *headline(CHANCE),
+        *headline(VALLEYS),
+        *as_loss(headline(TUNED + "MD stopped early")),
+        *as_loss(headline(TUNED + "Naive Bayes")),
+    ]
+
+
+def findings_page():
+    rows = [
+        ("controls", "Cuts Selection", "MD"),
+        ("controls", "random cuts", "MD"),
+        ("controls", "Cuts Selection", "random cuts"),
+        ("controls", "Cuts Selection", "blind cuts"),
+        ("controls-default", "Cuts Selection", "MD"),
+    ]
+    return section("docs/findings.md", "What the gain is due to").partition("|---")[2], [
+        cell
+        for file, *pair in rows
+        for sets in ("paper", "wider", "all")
+        for cell in cells(file, [sets, *pair], "gain", "±")
+    ]
+
+
+@pytest.mark.parametrize("summary", [readme, index, findings_page])
+def test_each_number_in_turn_is_that_of_its_cell(summary):
+    text, named = summary()
+    quoted = findings.NUMBER.findall(findings.without_references(text))
+    assert len(quoted) == len(named), quoted
+    pairs = zip(quoted, named, strict=True)
+    assert [(n, name, x) for n, (name, x) in pairs if not findings.rounds_to(x, n)] == []
