@@ -19,10 +19,13 @@ def run(run_notebook):
     return run_notebook("controls", sets=["iris", "glass", "wine"], methods=mine, **QUICK)
 
 
-def test_each_fold_of_a_table_sorted_by_class_has_draws_of_its_own():
+def test_each_fold_of_a_table_sorted_by_class_has_draws_of_its_own(run):
     folds = [fold for seed in (0, 1) for fold in fair.folds(IRIS, seed)]
     assert len({fold.training.classes.tobytes() for fold in folds}) == 1
-    assert len({fold.rng().random() for fold in folds}) == 10
+    draws = []
+    for fold in folds:
+        run["drawn"](lambda pool, _, rng: draws.append(rng.random()) or pool, fold, [[]] * 4, [])
+    assert len(set(draws)) == 10 * QUICK["draws"]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -36,12 +39,10 @@ def test_the_controls_keep_as_many_cuts_from_the_same_pool(defined_in, seed):
         assert all(set(some) <= set(cuts) for some, cuts in zip(drawn, pool, strict=True))
 
 
-def test_the_cuts_are_read_back_from_any_discretizers_intervals():
-    for fold in fair.folds(GLASS, 0):
-        found = fold.cuts_of(fold.discretize(hs.MDDiscretizer()))
-        assert list(map(list, found)) == list(map(list, fold.training.md()))
-    with pytest.raises(ValueError, match="for each numeric column"):
-        fold.cuts_of(fold.discretize(FunctionTransformer(lambda X: X[:, :2].round())))
+def test_a_transformer_that_drops_columns_is_refused_by_name(run_notebook):
+    first_two = FunctionTransformer(lambda X: X[:, :2].round())
+    with pytest.raises(ValueError, match=r"'iris'.*'FunctionTransformer'.*each numeric column"):
+        run_notebook("controls", sets=["iris"], methods=[first_two], **QUICK)
 
 
 @pytest.mark.parametrize(

@@ -262,8 +262,7 @@ def test_the_shared_md_cuts_are_mds(first):
     assert list(map(list, shared)) == list(map(list, md_cuts(problem.values, problem.y, first)))
 
 
-def test_contestants_are_the_usual_ones_or_all_and_a_wrong_one_is_named():
-    assert list(contestants.chosen([])) == contestants.USUAL
+def test_all_contestants_can_be_chosen_and_a_wrong_one_is_named():
     assert contestants.chosen(["all"]) == fair.METHODS
     with pytest.raises(ValueError, match=r"`contestants`.*'Bayes'.*Naive Bayes"):
         contestants.chosen(["MD", "Bayes"])
@@ -304,7 +303,7 @@ class Averaging(BaseEstimator):
         (DecisionTreeRegressor(), "regressor, not a classifier"),
         (make_pipeline(StandardScaler(), DecisionTreeRegressor()), "regressor"),
         (KMeans(3), "clusterer"),
-        (Averaging(), "one of the training classes"),
+        (Averaging(), "one of the classes"),
     ],
 )
 def test_what_gives_no_classes_is_refused(method, message):

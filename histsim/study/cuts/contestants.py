@@ -112,10 +112,6 @@ METHODS: dict[str, Any] = {
     "RoughSetClassifier": RoughSetClassifier(ignore_identifiers=False),
     "RuleClassifier": RuleClassifier(ignore_identifiers=False),
 }
-USUAL = [
-    *("MD", "entropy", "Cuts Selection", "Cuts Selection, dropping", "Segmentation"),
-    *("Naive Bayes", "majority class", "RoughSetClassifier"),
-]
 # What can follow a method's cuts. The fair test itself knows the two that are only named.
 CLASSIFIERS: dict[str, Any] = {
     "rules": "rules",
@@ -125,16 +121,13 @@ CLASSIFIERS: dict[str, Any] = {
 
 
 def chosen(names: Sequence[str]) -> dict[str, Any]:
-    """The named `METHODS`, "all", or by default the `USUAL` ones.
-
-    A list that was split at a name's comma is mended.
+    """The named `METHODS`, or "all". A list that was split at a name's comma is mended.
 
     >>> list(chosen(["md", "Cuts Selection", "Cuts Selection", "tuned"]))
     ['MD', 'Cuts Selection', 'Cuts Selection, tuned']
     """
-    names = list(METHODS) if list(names) == ["all"] else names or USUAL
     known, found = {name.lower(): name for name in METHODS}, list[str]()
-    for name in names:
+    for name in METHODS if list(names) == ["all"] else names:
         if found and (whole := f"{found[-1]}, {name}".lower()) in known:
             found[-1] = known[whole]
         elif name.lower() in known:

@@ -18,7 +18,6 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils import get_tags
 
 from histsim.checks import as_finite
-from histsim.cuts.candidates import midpoints, sort_column
 from histsim.rules.rough.rough_set import RoughSetClassifier
 from histsim.rules.rough.rule_table import NO_RULE, Codes, confusion, group_rows
 from histsim.rules.voting.classifier import RuleClassifier
@@ -83,10 +82,6 @@ class Fold:
         self._uncut = table.codes([np.empty(0)] * len(table.is_text))
         self._scored: dict[tuple[tuple[float, ...], ...], Scores] = {}
 
-    def rng(self) -> np.random.Generator:
-        """Random numbers that are this fold's own, even if another has the same classes."""
-        return np.random.default_rng(self.train.astype(np.uint32))
-
     def score(self, method: Any, classifier: Any = "rules") -> Scores:
         """A method is a classifier, a transformer, or a function that gives each column's cuts.
 
@@ -128,16 +123,6 @@ class Fold:
             raise SettingError("methods", fault)
         return found.astype(np.intp)[np.argsort(np.concatenate([self.train, self.test]))]
 
-    def cuts_of(self, found: Codes) -> Cuts:
-        """The cuts that part the training rows as the intervals ``found`` do."""
-        if found.shape != self.numbers.shape:
-            raise SettingError("methods", "A control needs intervals for each numeric column.")
-        columns = zip(map(sort_column, self.training.values.T), found[self.train].T, strict=True)
-        return [
-            midpoints(ordered, 1 + np.flatnonzero(np.diff(codes[order])))
-            for (order, ordered), codes in columns
-        ]
-
     def score_intervals(self, found: Codes, classifier: Any = "rules") -> Scores:
         """``classifier`` on the intervals ``found`` and the columns of text."""
         size = {"cuts": int(np.count_nonzero(np.diff(np.sort(found[self.train].T))))}
@@ -176,7 +161,9 @@ class Fold:
         answers = np.ravel(model.predict(X[self.test])).astype(float)
         given = ~np.isnan(answers)
         if len(answers) != len(self.test) or not np.isin(answers[given], y).all():
-            raise ValueError("Its predict must give one of the training classes for each row.")
+            raise ValueError(
+                "It is no classifier: predict must give one of the classes for each row."
+            )
         predicted = np.full(len(answers), NO_RULE)
         predicted[given] = classes[answers[given].astype(np.intp)]
         return _size(model) | self._answered(predicted)
