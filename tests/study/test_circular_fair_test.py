@@ -93,9 +93,11 @@ def test_a_faulty_measure_is_named(measure, fault):
 def test_a_large_search_goes_in_parts_with_the_same_result(monkeypatch):
     H, G = np.random.default_rng(0).multinomial(10, [0.25] * 4, (2, 10))
     whole, sizes = credit(pairwise, H, G), []
-    monkeypatch.setattr(retrieval, "AT_ONCE", 4 * G.size)
-    assert (credit(lambda H, G: sizes.append(len(H)) or pairwise(H, G), H, G) == whole).all()
-    assert sizes == [4, 4, 2]
+    monkeypatch.setattr(retrieval, "AT_ONCE", 6 * 6 * 4)
+    assert (
+        credit(lambda H, G: sizes.append((len(H), len(G))) or pairwise(H, G), H, G) == whole
+    ).all()
+    assert sizes == [(6, 6), (6, 4), (4, 6), (4, 4)]
 
 
 def test_a_measure_cannot_change_the_histograms_of_the_others():

@@ -1,5 +1,7 @@
 """Finding a sample again among others: the credit for a search, and intervals for its mean."""
 
+from itertools import product
+from math import isqrt
 from traceback import extract_tb
 
 import numpy as np
@@ -21,9 +23,10 @@ def found(name: str, measure: Score, H: Counts, G: Counts, own: Counts) -> NDArr
     >>> found("dot", lambda H, G: H @ G.T, np.eye(3), G, own=np.arange(3))
     array([0.5, 0. , 1. ])
     """
-    rows = max(AT_ONCE // G.size, 1)
-    parts = [_scores(name, measure, H[top : top + rows], G) for top in range(0, len(H), rows)]
-    scores = np.concatenate(parts)
+    scores, side = np.empty((len(H), len(G))), isqrt(AT_ONCE // H.shape[1])
+    for i, j in product(range(0, len(H), side), range(0, len(G), side)):
+        rows, columns = slice(i, i + side), slice(j, j + side)
+        scores[rows, columns] = _scores(name, measure, H[rows], G[columns])
     # The best score may be zero but for rounding, so the middle one also gives the size.
     ends = np.sort(scores)[:, [len(G) // 2, -1]]
     size = np.where(np.isinf(ends), 0, abs(ends)).max(axis=1)
