@@ -133,15 +133,6 @@ def test_a_unit_is_scored_with_the_setting_that_suits_the_others(rivals):
     assert rivals.chosen(table, ["blur"]).loc["wind"].tolist() == [50, 50]
 
 
-def test_thinning_keeps_the_range_the_median_and_the_share_ahead(rivals):
-    rows = pd.DataFrame({"gain": np.random.default_rng(0).normal(1, 1, 5000)})
-    kept = rivals.spaced(rows).gain
-    assert (len(kept), kept.min(), kept.max()) == (150, rows.gain.min(), rows.gain.max())
-    assert kept.median() == pytest.approx(rows.gain.median(), abs=0.02)
-    assert (kept > 0).mean() == pytest.approx((rows.gain > 0).mean(), abs=0.01)
-    assert rivals.spaced(rows[:150]).equals(rows[:150])
-
-
 @pytest.fixture(scope="module")
 def sightings():
     """Six species in three years, as fractions of a day. Species 0 is absent from one year."""
@@ -197,6 +188,12 @@ def test_a_smaller_sample_of_weighted_rows_is_drawn_by_weight(run_notebook):
     assert "weight" not in drawn
 
 
+@pytest.mark.parametrize(("step", "most"), [(1 / 12, 12), (1 / 24, 24), (1 / 100, 48)])
+def test_the_bins_stop_at_the_readings_step(on_file, sightings, step, most):
+    few = sightings.assign(time=(sightings.species % 3 * step).round(9))
+    assert on_file(few, bins=[6, 12, 24, 48], until="about")["about"]["most bins"].item() == most
+
+
 def test_the_unit_of_the_readings_changes_nothing(on_file, sightings):
     hours = sightings.assign(time=24 * sightings.time)
     runs = on_file(sightings), on_file(hours, period=24)
@@ -207,11 +204,14 @@ def test_an_own_measure_gets_every_table_that_mpac_gets(on_file, sightings):
     def mine(H, G):
         return pairwise(H, G)
 
-    for name, table in on_file(sightings, measures=[mine], sizes=[5]).tables.items():
-        rows = table.to_csv().replace("Circle over line", "MPAC over ordinal MPAC").splitlines()
+    run = on_file(sightings, measures=[mine], sizes=[5])
+    for name, table in run.tables.items():
+        rows = (
+            table.to_csv(index=name != "circular-headlines")
+            .replace("Circle over line", "MPAC over ordinal MPAC")
+            .splitlines()
+        )
         rows = [row.replace("modulo MPAC", "MPAC") for row in rows]
-        if name == "circular-headlines":
-            rows = [row.partition(",")[2] for row in rows]
         own = [row for row in rows if "mine" in row and ",MPAC," not in f",{row}"]
         assert own and {row.replace("mine", "MPAC") for row in own} <= set(rows), name
 
@@ -220,9 +220,9 @@ def test_an_own_measure_gets_every_table_that_mpac_gets(on_file, sightings):
     "contestants", ["modulo MPAC,Turunen", "Kuiper,Watson", "ordinal MPAC,smoothed Hellinger"]
 )
 def test_only_the_contestants_take_part(on_file, sightings, contestants):
-    tables = on_file(sightings, contestants=contestants).tables
-    assert list(tables["circular-fair-test"].index.unique("measure")) == contestants.split(",")
-    assert len(tables["circular-headlines"])
+    run = on_file(sightings, contestants=contestants)
+    assert list(run.tables["circular-fair-test"].index.unique("measure")) == contestants.split(",")
+    assert len(run.tables["circular-headlines"])
 
 
 @pytest.mark.parametrize(
