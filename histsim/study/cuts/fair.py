@@ -64,7 +64,7 @@ def folds(frame: pd.DataFrame, seed: int, grouped: bool = False) -> Iterator["Fo
     X = table.conditions
     groups = X.groupby(list(X), dropna=False, observed=True).ngroup() if grouped else None
     splitter = StratifiedGroupKFold if grouped else StratifiedKFold
-    with warnings.catch_warnings():
+    with warnings.catch_warnings():  # also while a fold is scored, for a method's inner folds
         warnings.filterwarnings("ignore", "The least populated class")
         splits = splitter(N_FOLDS, shuffle=True, random_state=seed).split(X, table.y, groups)
         for train, _ in splits:
