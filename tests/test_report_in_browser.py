@@ -189,13 +189,18 @@ def test_from_mid_report_the_contents_are_near_and_escape_closes_them(page, addr
 
 
 def test_a_table_of_gains_shows_its_names_and_its_gains_together(page):
-    together = """[...document.querySelectorAll("table:not(.prose)")].flatMap(table => {
-        const heads = [...table.querySelectorAll("thead th")];
-        const last = heads.findLast(head => ["gain", "±"].includes(head.textContent));
+    together = """[...document.querySelectorAll(".table table:not(.prose)")].flatMap(table => {
         const frame = table.closest(".scroll");
         frame.scrollLeft = 0;
-        const fits = last?.getBoundingClientRect().right <= frame.getBoundingClientRect().right + 1;
-        return last ? [[frame.parentNode.id, fits]] : [];
+        const gains = [...table.querySelectorAll("td")].filter(td => td.textContent.includes("±"));
+        const edge = frame.getBoundingClientRect().right + 1;
+        const fits = gains.every(cell => cell.getBoundingClientRect().right <= edge);
+        const lines = [...table.querySelectorAll("tbody th")].map(label => {
+            const words = document.createRange();
+            words.selectNodeContents(label);
+            return words.getClientRects().length;
+        });
+        return gains.length ? [[frame.parentNode.id, fits && Math.max(...lines) <= 4]] : [];
     })"""
     tables = page.evaluate(together)
     assert tables and [name for name, fits in tables if not fits] == []

@@ -123,7 +123,9 @@ class _Chapter:
             source = "data:image/png;base64," + views["image/png"]
         elif "<table" in markup:
             columns = markup.rpartition("<tr")[2].count("<t")  # print shrinks a wide table
-            start = f'<figure id="{escape(self._new_id("table", words, anchor))}" class="table"'
+            long = re.search(r"<tr><th>[^<]{28}", markup) and "colspan" not in markup
+            kind = "table long-labels" if long and 2 < columns < 7 else "table"
+            start = f'<figure id="{escape(self._new_id("table", words, anchor))}" class="{kind}"'
             return f'{start} style="--columns: {columns}">{caption}{_SCROLL}{markup}</div></figure>'
         else:
             return markup or f'<pre class="output">{text}</pre>'
