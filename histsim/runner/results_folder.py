@@ -30,11 +30,12 @@ def at_risk(folder: Path, stem: str, notebook: NotebookNode, export: bool) -> It
     """The files in ``folder`` that a run of this notebook may replace.
 
     Their names are those of its stored outputs, of what it wrote here before, and any that its
-    code spells with hyphens, as in ``"fair-test-folds"`` or ``f"valleys-{place}"``.
+    code gives to ``show`` or spells with hyphens, as in ``f"valleys-{place}"``.
     """
     shown = re.findall(r'"anchor": "(?:table|figure)-([\w-]+)', nbformat.writes(notebook))
     code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
     spelt = re.findall(r"[\"'](\w+-[\w*-]+)[\"']", re.sub(r"(?<=-)\{[^{}]*\}", "*", code))
+    spelt += re.findall(r"show\.\w+\([^\"'\n]*, [\"'](\w+)[\"']", code)
     earlier = [f for f, (by, _) in written(folder).items() if short_name(by) == short_name(stem)]
     yield from (file for file in earlier if export or not file.endswith((".tex", ".pdf")))
     yield f"notebooks/{stem}.ipynb"

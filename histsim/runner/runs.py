@@ -23,7 +23,7 @@ from histsim.study.chapters import LEDGERS, READS, short_name
 from histsim.study.paths import ROOT
 
 # The tables come first, then what others wait for, then the longest, so that no core idles.
-FIRST = [*READS["index"], "index", "fair-test", "cuts-by-eye", "testing-differences"]
+FIRST = [*READS["index"], "index", "fair-test", "testing-differences", "cuts-by-eye", "your-table"]
 OnDone = Callable[[str, pd.DataFrame | None], None]
 
 

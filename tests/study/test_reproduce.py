@@ -266,11 +266,13 @@ def test_however_a_parameter_is_edited_the_reference_stays(edit):
     [
         *("report.html", "data/results/ledger.csv", "notebooks/21-hidden.ipynb"),
         *("data/results/not-shown.csv", "tables/not-shown.tex", "data/results/only-for-2.csv"),
+        "data/results/unseen.csv",
     ],
 )
 def test_a_users_own_file_stops_the_run_before_any_work(own):
     code = """
 show.save_table(pd.DataFrame(), "not-shown")
+show.save_table(pd.DataFrame(), "unseen")
 if n > 1:
     show.table(pd.DataFrame(), f"only-for-{n}")"""
     write_notebook("21-hidden", "n = 1", code)
