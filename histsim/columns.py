@@ -46,6 +46,8 @@ class Columns:
     @classmethod
     def learn(cls, X: Any, ignore_identifiers: bool = False) -> "Columns":
         """Type each column and, on request, set the identifiers aside with a warning."""
+        if np.ndim(ignore_identifiers) or isinstance(ignore_identifiers, str):
+            raise ValueError("ignore_identifiers is True or False; drop any other column from X")
         frame, named = _as_frame(X), has_names(X)
         if frame.shape[1] > MAX_COLUMNS:
             raise ValueError(f"X has {frame.shape[1]:,} columns; the limit is {MAX_COLUMNS:,}")

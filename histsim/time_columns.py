@@ -31,7 +31,8 @@ _CLOCK = r"""(?ix) ^(?P<hours>\d+) (?=[:h]|\s*[ap]\.?m)
     \s*(?:(?P<half>[ap])\.?\s?m\.?)?  \s*(?P<zone>Z|(?-i:UTC|[A-Z]{2,3}T))?
     \s*(?:(?P<ahead>[-+]\d\d?)(?::?(?P<ahead_minutes>\d\d))?)?$"""
 _TIME_WORDS = "|".join([*month_name[1:], *month_abbr[1:], "sept|day|night|week|month"])
-_LIKE_A_DATE = rf"""(?ix) (?=.*\d) (?:.*[^a-z])? (?:{_TIME_WORDS}) (?![a-z])
+# Labels that are plainly days, though in no form that can be read without a pattern.
+LIKE_A_DATE = rf"""(?ix) (?=.*\d) (?:.*[^a-z])? (?:{_TIME_WORDS}) (?![a-z])
     | .* (?<!\d) (?:19|20)\d\d (?:[01]\d[0-3]\d | \D\ ?[01]?\d\D\ ?[0-3]?\d(?!\d) | -[0-3]\d\d$)
     | [0-3]?\d (?:[\W_].+[\W_] | [^\W\d]+ | \d\d) (?:19|20)\d\d | [0-3]?\d[/.][0-3]\d\.?$"""
 # The parts of a time, from the largest down, and the strftime codes that give each.
@@ -136,11 +137,6 @@ def time_form(column: pd.Series, remedy: str = _REMEDY) -> str | None:
         return None  # one stray word is no reason: it is named when the column is read
     # With the year first, the other rows have no order to settle.
     return DATE if first.str.match(r"\d{4}[-/.]").all() else Times(column).form(remedy)
-
-
-def looks_dated(texts: pd.Series) -> bool:
-    """Whether most of these labels are plainly days, in a form that `time_form` may not know."""
-    return bool(texts[:1000].str.match(_LIKE_A_DATE).mean() > 0.5)
 
 
 def require_parts(pattern: str, *wanted: str) -> None:

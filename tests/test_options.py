@@ -182,6 +182,8 @@ def test_nor_does_a_parameter():
         Examples(read_table(file), "y", group=["a", "b"])
     with pytest.raises(ValueError, match="counts is True or False"):
         hs.permutation_test([1, 2], [3, 4], hs.Circular(24), counts=[5, 5])
+    with pytest.raises(ValueError, match="ignore_identifiers is True or False"):
+        hs.RuleClassifier(ignore_identifiers=["a"]).fit([[1], [2]], [0, 1])
     for item in "missing", "decimal=":
         with pytest.raises(ValueError, match="is not name=value"):
             table_list.resolve([file], "y", [item])

@@ -13,7 +13,7 @@ from pandas.api.types import is_numeric_dtype
 from histsim.circle_names import place_names
 from histsim.comparison.raw_samples import Sample, as_names
 from histsim.settings import setting
-from histsim.time_columns import DURATION, looks_dated, seconds, time_form
+from histsim.time_columns import DURATION, LIKE_A_DATE, seconds, time_form
 
 MIN_UNITS = 6  # with five, even the largest difference has a p-value of 2 / 2**5, over 0.05
 MIN_SERIES = 28  # blocks; fewer cannot show how much they depend on each other
@@ -73,7 +73,7 @@ def _numbered(column: pd.Series, remedy: str, named: bool) -> tuple[str, np.ndar
         kind, order = place_names(texts)
         if kind == "compass points" or np.isnan(order).any():  # and so not months or weekdays
             if not (form := time_form(texts, remedy)):
-                if looks_dated(texts) and not named:
+                if not named and texts[:1000].str.match(LIKE_A_DATE).mean() > 0.5:
                     raise ValueError(f"Blocks such as {texts[0]!r} seem to be dates. {remedy}.")
                 return "name", codes
             kind, order = "part" if form == DURATION else "date", seconds(texts, form, remedy)

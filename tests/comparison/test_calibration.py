@@ -9,7 +9,11 @@ import pytest
 from scipy import signal, stats
 
 import histsim as hs
-from histsim.study import calibration
+
+
+@pytest.fixture(scope="module")
+def chapter(defined_in):
+    return defined_in("testing-differences")
 
 
 @pytest.mark.parametrize(
@@ -23,15 +27,15 @@ from histsim.study import calibration
         ([40, 40, 40, 50, 50, 70, 90, 100], [30, 40, 50, 50, 60, 60, 100], 0.045375661),
     ],
 )
-def test_watsons_statistic_equals_that_of_pycircstat2(a, b, expected):
+def test_watsons_statistic_equals_that_of_pycircstat2(chapter, a, b, expected):
     """The expected values are from ``watson_u2_test`` in pycircstat2 0.1.15."""
     for turn in 0, 290:
-        assert calibration.watson_u2(np.add(a, turn), np.add(b, turn))[0] == pytest.approx(expected)
+        assert chapter.watson_u2(np.add(a, turn), np.add(b, turn))[0] == pytest.approx(expected)
 
 
-def test_watsons_p_value_is_even_under_the_null():
+def test_watsons_p_value_is_even_under_the_null(chapter):
     samples = np.random.default_rng(0).uniform(0, 360, (500, 2, 200))
-    assert stats.kstest([calibration.watson_u2(*pair)[1] for pair in samples], "uniform")[1] > 0.01
+    assert stats.kstest([chapter.watson_u2(*pair)[1] for pair in samples], "uniform")[1] > 0.01
 
 
 def test_heavily_tied_readings_are_rejected_about_5_percent_of_the_time():
@@ -45,10 +49,15 @@ def test_heavily_tied_readings_are_rejected_about_5_percent_of_the_time():
     assert np.mean([test.pvalue <= 0.05 for test in tests]) == pytest.approx(0.05, abs=0.015)
 
 
-def rejected(design, trials):
-    """The percentages of trials that the test rejects, and that it gives a p-value."""
-    p = calibration.outcomes({"design": design}, trials, seed=0).p
-    return 100 * (p <= 0.05).mean(), 100 * p.notna().mean()
+@pytest.fixture
+def rejected(chapter):
+    """The percentages of a design's trials that the test rejects, and that it gives a p-value."""
+
+    def rejected(design, trials):
+        p = chapter.outcomes({"design": design}, trials, seed=0).p
+        return 100 * (p <= 0.05).mean(), 100 * p.notna().mean()
+
+    return rejected
 
 
 def gusty(days, hours, shared):
@@ -67,13 +76,13 @@ def gusty(days, hours, shared):
 
 @pytest.mark.parametrize("shared", [False, True])
 @pytest.mark.parametrize(("days", "hours"), [(4, 1), (7, 1), (7, 6), (14, 6), (60, 24)])
-def test_short_records_hold_the_level_and_sixty_days_are_answered(days, hours, shared):
+def test_short_records_hold_the_level_and_sixty_days_are_answered(rejected, days, hours, shared):
     wrong, answered = rejected(gusty(days, hours, shared), 400)
     assert wrong <= 8
     assert days < 60 or (answered == 100 and wrong >= 2)
 
 
-def test_real_hourly_readings_need_blocks():
+def test_real_hourly_readings_need_blocks(rejected):
     wind = hs.datasets.load("nyc_wind").query("origin == 'JFK'").wind_dir.replace(0, np.nan)
     stretches, day = wind.to_numpy()[:8640].reshape(-1, 144), np.arange(2880).reshape(2, -1) // 24
 
@@ -116,7 +125,7 @@ def whole(*days):
     ],
     ids=["+day", "+3 days", "fortnight", "two spells", "every other", "+25 rows", "a row a day"],
 )
-def test_strays_do_not_lengthen_a_short_record(hours):
+def test_strays_do_not_lengthen_a_short_record(rejected, hours):
     assert rejected(on_hours(whole(range(90)), hours), 5)[1] == 0
 
 
@@ -136,13 +145,13 @@ DAY = np.arange(60)
     ],
     ids=["weekdays", "weekends", "every other", "one of two", "a gap", "two spells", "+5 days"],
 )
-def test_records_with_gaps_are_answered_and_hold_the_level(first, second):
+def test_records_with_gaps_are_answered_and_hold_the_level(rejected, first, second):
     wrong, answered = rejected(on_hours(whole(first), whole(second)), 400)
     assert wrong <= 8
     assert answered > 90
 
 
-def test_a_real_species_split_into_a_common_and_a_rare_one(shared):
+def test_a_real_species_split_into_a_common_and_a_rare_one(rejected, shared):
     agouti = pd.read_csv(shared / "data/field/bci_camera_traps.csv.gz").query("species == 'agouti'")
     degrees, day = 360 * agouti.time.to_numpy(), pd.factorize(agouti.date.str[:10], sort=True)[0]
 
@@ -155,7 +164,7 @@ def test_a_real_species_split_into_a_common_and_a_rare_one(shared):
     assert answered == 100
 
 
-def test_the_camera_trap_recipe_holds_its_level_where_each_group_has_its_own_cameras():
+def test_the_camera_trap_recipe_holds_its_level_where_each_group_has_its_own_cameras(rejected):
     """Each camera has a habit of its own, which blocks of a day would not allow for."""
     docs = (Path(__file__).parents[2] / "docs/compare-command.md").read_text(encoding="utf-8")
     assert re.search(r"compare traps\.csv .* --block camera --text camera\n", docs)
