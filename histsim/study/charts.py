@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from histsim.plots import style
 from histsim.plots.style import BLACK, BLUE, GREY, SKY, VERMILION, short_labels, styled
 
-COLLECTIONS = {"paper": "The paper's sets", "wider": "The wider sets", "yours": "Your tables"}
 _MARKERS = "os^Dv<P"  # seven, and eight colours, so that no look comes twice
 
 

@@ -65,15 +65,6 @@ def about(table: pd.DataFrame) -> dict[str, Any]:
     return CATALOGUE.get(table.attrs.get("catalogue", ""), {})
 
 
-def by_collection(tables: dict[str, pd.DataFrame]) -> dict[str, dict[str, pd.DataFrame]]:
-    """The tables, parted into ``paper``, ``wider`` and ``yours``."""
-    parts: dict[str, dict[str, pd.DataFrame]] = {}
-    for name, table in tables.items():
-        found = (key for key, names in COLLECTIONS.items() if table.attrs.get("catalogue") in names)
-        parts.setdefault(next(found, "yours"), {})[name] = table
-    return parts
-
-
 def expand(sets: Iterable[str]) -> list[str]:
     """Names with ``paper`` and ``wider`` written out, each once. None at all means the paper's."""
     names = (name for item in list(sets) or ["paper"] for name in COLLECTIONS.get(item, [item]))

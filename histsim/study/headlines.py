@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from scipy import stats
 
 from histsim.plots.style import BLACK, BLUE, GREY, VERMILION, short_labels, styled
-from histsim.study.statistics import LEVEL
+from histsim.study.statistics import intervals
 
 MOST_DOTS = 150
 KEY = """Gains are in points. *Typical* is the median over the choices, and *same sign* counts those
@@ -19,8 +18,7 @@ def rows(name: str, gains: pd.DataFrame) -> pd.DataFrame:
     The index has a named level for each kind of choice. A column is a table or another unit.
     """
     choices = gains.index.to_frame().to_dict("records")
-    mean, margin = gains.mean(axis=1), gains.sem(axis=1)
-    margin *= stats.t.ppf(1 - LEVEL / 2, gains.count(axis=1) - 1)
+    mean, margin, _ = intervals(gains).to_numpy().T
     found = pd.DataFrame({"gain": mean, "low": mean - margin, "high": mean + margin}).round(9)
     found.insert(0, "choice", ["; ".join(f"{k}: {v}" for k, v in c.items()) for c in choices])
     found.insert(0, "headline", name)

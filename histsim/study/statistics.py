@@ -1,17 +1,14 @@
 """Intervals and tests for cross-validated scores.
 
-Each function takes the rows of a grid, with the columns ``set``, ``method``, ``seed``, ``fold``
-and the score.
+A grid's ``rows`` have the columns ``set``, ``method``, ``seed``, ``fold`` and the score.
 """
 
 from collections.abc import Sequence
-from itertools import combinations, compress
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from histsim.comparison import holm
 from histsim.study import show
 
 LEVEL = 0.05
@@ -55,9 +52,15 @@ def with_intervals(scores: pd.DataFrame) -> pd.DataFrame:
     return mid + " (" + low + " to " + high + ")"
 
 
-def by_set(rows: pd.DataFrame, score: str) -> pd.DataFrame:
-    """Each method's mean on each set, rounded so that equal means tie on every processor."""
-    return rows.pivot_table(score, "set", "method", sort=False).round(9)
+def intervals(scores: pd.DataFrame) -> pd.DataFrame:
+    """For each row, the ``mean`` of its units (columns), its 95% ``margin``, and ``p``.
+
+    Both are Student's; ``p`` tests a mean of zero. Empty cells are units that a row does not have.
+    """
+    mean, error, freedom = scores.mean(axis=1), scores.sem(axis=1), scores.count(axis=1) - 1
+    margin = stats.t.ppf(1 - LEVEL / 2, freedom) * error
+    p = 2 * stats.t.sf(abs(mean.round(9) / error).fillna(0), freedom)
+    return pd.DataFrame({"mean": mean.round(9), "margin": margin, "p": p})
 
 
 def across_sets(gains: pd.Series) -> dict[str, float]:
@@ -121,20 +124,3 @@ def save_gains(table: pd.DataFrame, name: str) -> None:
     tests = table.filter(["p", "p_holm"]).map("{:.3g}".format)
     saved = table.drop(columns="here", errors="ignore").assign(**tests)
     show.save_table(saved.reset_index(drop=True), name, 2)
-
-
-def mean_ranks(scores: pd.DataFrame) -> pd.Series:
-    """From a table of sets by methods, the best first. Rank 1 is the highest score."""
-    ranks = scores.rank(axis=1, ascending=False).mean()
-    return ranks.sort_values(kind="stable").rename("mean rank")
-
-
-def level_groups(scores: pd.DataFrame) -> list[list[str]]:
-    """The longest runs of methods, by mean rank, in which no pair differs by Wilcoxon and Holm."""
-    order = list(mean_ranks(scores).index)
-    pairs = list(combinations(order, 2))
-    pvalues = [across_sets(scores[a] - scores[b])["p"] for a, b in pairs]
-    apart = set(compress(pairs, holm(pvalues) < LEVEL if pairs else []))
-    spans = combinations(range(len(order) + 1), 2)
-    runs = [order[a:b] for a, b in spans if apart.isdisjoint(combinations(order[a:b], 2))]
-    return [run for run in runs if len(run) > 1 and not any(set(run) < set(r) for r in runs)]

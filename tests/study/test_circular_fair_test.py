@@ -10,7 +10,8 @@ from scipy import stats
 
 from histsim import Circular, compare, histogram, pairwise
 from histsim.study.circular import own_task, retrieval
-from histsim.study.circular.retrieval import found, intervals, side_by_side
+from histsim.study.circular.retrieval import all_scores, side_by_side
+from histsim.study.statistics import intervals
 
 BINS = 12
 samples = st.lists(st.integers(0, BINS - 1), min_size=1, max_size=15).map(np.array)
@@ -25,8 +26,9 @@ def apart(measure, a, b):
     return 1 - measure(*(np.bincount(x, minlength=BINS)[None] for x in (a, b)))[0, 0]
 
 
-def credit(measure, H, G):
-    return found("mine", measure, H, G, np.arange(len(H)))
+@pytest.fixture
+def credit(rivals):
+    return lambda measure, H, G: rivals.found(all_scores("mine", measure, H, G), np.arange(len(H)))
 
 
 @given(samples, samples)
@@ -57,7 +59,7 @@ def test_no_rival_depends_on_the_origin(rivals, a, b, turn):
         assert turned == pytest.approx(apart(measure, a, b), abs=1e-9)
 
 
-def test_ties_are_those_of_whole_numbers_whatever_the_rounding_or_the_unit():
+def test_ties_are_those_of_whole_numbers_whatever_the_rounding_or_the_unit(credit):
     rng = np.random.default_rng(0)
     H, G = rng.multinomial(10, [0.25] * 4, (2, 60))
     steps = abs(H[:, None] - G).sum(axis=2)
@@ -71,7 +73,7 @@ def test_ties_are_those_of_whole_numbers_whatever_the_rounding_or_the_unit():
 
 
 @pytest.mark.parametrize("value", [0, 1, np.inf, -np.inf])
-def test_a_measure_that_says_nothing_scores_what_guessing_does(value):
+def test_a_measure_that_says_nothing_scores_what_guessing_does(value, credit):
     assert (credit(lambda *_: np.full((4, 4), value), np.eye(4), np.eye(4)) == 0.25).all()
 
 
@@ -85,12 +87,12 @@ def test_a_measure_that_says_nothing_scores_what_guessing_does(value):
         (lambda H, G: "alike", "failed with ValueError"),
     ],
 )
-def test_a_faulty_measure_is_named(measure, fault):
+def test_a_faulty_measure_is_named(measure, fault, credit):
     with pytest.raises(ValueError, match=f"mine {fault}"):
         credit(measure, np.eye(2), np.eye(2))
 
 
-def test_a_large_search_goes_in_parts_with_the_same_result(monkeypatch):
+def test_a_large_search_goes_in_parts_with_the_same_result(monkeypatch, credit):
     H, G = np.random.default_rng(0).multinomial(10, [0.25] * 4, (2, 10))
     whole, sizes = credit(pairwise, H, G), []
     monkeypatch.setattr(retrieval, "AT_ONCE", 6 * 6 * 4)
@@ -100,7 +102,7 @@ def test_a_large_search_goes_in_parts_with_the_same_result(monkeypatch):
     assert sizes == [(6, 6), (6, 4), (4, 6), (4, 4)]
 
 
-def test_a_measure_cannot_change_the_histograms_of_the_others():
+def test_a_measure_cannot_change_the_histograms_of_the_others(credit):
     H = np.eye(2)
     credit(lambda H, G: np.add(H, G, out=H), H, H)
     assert (np.eye(2) == H).all()

@@ -380,7 +380,7 @@ def test_the_score_and_the_classifier_decide_what_is_tested_and_ranked(run_noteb
 def test_few_contestants_on_many_sets_are_parted_as_the_chapter_says(run_notebook):
     given = {"sets": ["wider"], "contestants": ["majority class", "Naive Bayes"], "repeats": 1}
     run = run_notebook("fair-test", until="ranks", **given)
-    assert "fair-test-ranks" in run.figures and run["statistics"].level_groups(run["by_set"]) == []
+    assert "fair-test-ranks" in run.figures and run["level_groups"](run["by_set"]) == []
 
 
 def test_the_whole_chapter_runs_with_any_contestant(run_notebook):

@@ -95,12 +95,13 @@ def ladder():
     return pd.DataFrame(noise + np.array([50, 50, 40, 30]), columns=list("abcd"))
 
 
-def test_ranks_and_the_groups_that_cannot_be_told_apart():
-    ranks = statistics.mean_ranks(ladder())
+def test_ranks_and_the_groups_that_cannot_be_told_apart(defined_in):
+    chapter = defined_in("fair-test")
+    ranks = chapter.mean_ranks(ladder())
     assert ranks[["c", "d"]].tolist() == [3, 4] and ranks.a + ranks.b == 3
-    assert list(map(sorted, statistics.level_groups(ladder()))) == [["a", "b"]]
-    assert list(map(sorted, statistics.level_groups(ladder()[:5]))) == [list("abcd")]
-    assert statistics.level_groups(ladder()[["a"]]) == []
+    assert list(map(sorted, chapter.level_groups(ladder()))) == [["a", "b"]]
+    assert list(map(sorted, chapter.level_groups(ladder()[:5]))) == [list("abcd")]
+    assert chapter.level_groups(ladder()[["a"]]) == []
 
 
 def test_the_diagram_puts_each_method_at_its_rank_and_a_bar_over_each_group():

@@ -140,10 +140,9 @@ def chosen(names: Sequence[str]) -> dict[str, Any]:
 def chosen_classifier(given: Any) -> dict[str, Any]:
     """One of the `CLASSIFIERS`, or a user's own as ``module:name`` or as itself, under its name."""
     if isinstance(given, str) and ":" not in given:
-        if found := {
-            name: one for name, one in CLASSIFIERS.items() if name.lower() == given.lower()
-        }:
-            return found
+        for name, one in CLASSIFIERS.items():
+            if name.lower() == given.lower():
+                return {name: one}
         fault = f"There is no {given!r}, only {'; '.join(CLASSIFIERS)}; or write module:name."
         raise SettingError("classifier", fault)
     found = inputs.named([given], "classifier", taken=CLASSIFIERS)
