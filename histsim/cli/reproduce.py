@@ -37,7 +37,7 @@ def reproduce(
     if twice := [name for name, times in Counter(name for name, _ in given).items() if times > 1]:
         raise ValueError(f"-p {twice[0]} is given twice. Give it once; a list takes commas.")
     with settings.spelt(settings.as_parameter):
-        plan = runs.plan(notebooks, dict(given), out, strict, export)
+        plan = runs.Plan(notebooks, dict(given), out, strict, export)
     if plan.missing:
         click.echo(f"Marked not-run: {datasets.how_to_supply(plan.missing)}", err=True)
     start, total, finished = time.monotonic(), len(plan.settings), count(1)

@@ -43,10 +43,6 @@ _STARTING = Lock()  # jupyter_client's list of the ports in use is not safe for 
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # errors are raised as well
 
 
-class NotebookError(ValueError):
-    """A cell of a notebook raised an error, or its kernel died."""
-
-
 def execute(
     notebook: NotebookNode,
     values: dict[str, Any],
@@ -56,25 +52,23 @@ def execute(
 ) -> NotebookNode:
     """Run a copy of ``notebook`` in the current folder. Only a finding may fail without ending it.
 
+    Any other failed cell, or a kernel that dies, is a ``RuntimeError``.
     The kernel and its workers are ended as soon as another thread gives ``stop`` a result.
     """
     folders = dict.fromkeys(["IPYTHONDIR", "TMPDIR"], str(scratch))
     output = scratch / "executed.ipynb"
-    try:
-        # Papermill saves the notebook and then raises this for any failed cell, even a finding.
-        with suppress(papermill.PapermillExecutionError):
-            papermill.execute_notebook(
-                tidy(deepcopy(notebook)),
-                str(output).replace("{", "{{").replace("}", "}}"),  # it is read as a template
-                values,
-                request_save_on_cell_execute=False,
-                progress_bar=False,
-                kernel_manager_class=_this_python(_ENVIRONMENT | folders | variables, stop),
-                allow_errors=True,
-                on_cell_error=_stop_unless_allowed,
-            )
-    except RuntimeError as error:
-        raise NotebookError(str(error)) from None
+    # Papermill saves the notebook and then raises this for any failed cell, even a finding.
+    with suppress(papermill.PapermillExecutionError):
+        papermill.execute_notebook(
+            tidy(deepcopy(notebook)),
+            str(output).replace("{", "{{").replace("}", "}}"),  # it is read as a template
+            values,
+            request_save_on_cell_execute=False,
+            progress_bar=False,
+            kernel_manager_class=_this_python(_ENVIRONMENT | folders | variables, stop),
+            allow_errors=True,
+            on_cell_error=_stop_unless_allowed,
+        )
     executed = nbformat.read(output, as_version=4)
     executed.cells = [c for c in executed.cells if "papermill-error-cell-tag" not in _tags(c)]
     return tidy(executed)
@@ -108,7 +102,7 @@ def _this_python(variables: dict[str, str], stop: Future[None]) -> type[AsyncKer
 def _stop_unless_allowed(cell: NotebookNode, execute_reply: dict[str, Any], **_: Any) -> None:
     if not is_finding(cell) and "raises-exception" not in _tags(cell):
         kind, message = (execute_reply["content"][part] for part in ("ename", "evalue"))
-        raise NotebookError(message if kind == "SettingError" else f"{kind}: {message}")
+        raise RuntimeError(message if kind == "SettingError" else f"{kind}: {message}")
 
 
 def _tags(cell: NotebookNode) -> list[str]:

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Mapping
-from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
@@ -11,14 +10,28 @@ from nbformat import NotebookNode
 from histsim.study import inputs
 
 
-@dataclass(frozen=True)
 class Setting:
-    """The parameters of one notebook in one run."""
+    """The parameters of one notebook in one run.
 
-    notebook: NotebookNode
-    values: dict[str, Any]  # all of them
-    injected: dict[str, Any]  # those that the notebook's own cell does not already give
-    changes: dict[str, Any]  # those that are not the reference run's
+    Of all their ``values``, the ``injected`` ones are those that the notebook's own cell does not
+    already give, and the ``changes`` are those that are not the reference run's.
+    """
+
+    def __init__(self, name: str, notebook: NotebookNode, given: dict[str, str]) -> None:
+        self.notebook, cell = notebook, defaults(notebook)
+        # `target` is a column of the user's table, and means nothing to a notebook without it.
+        if (tables := {"file", "sets"} & set(given)) and tables.isdisjoint(cell):
+            given.pop("target", None)
+        try:
+            usual = cell | inputs.reference(name)
+        except FileNotFoundError:  # a user's own notebook
+            usual = cell
+        self.values = dict(cell)
+        for key in cell:
+            if key in given or cell[key] != usual[key]:
+                self.values[key] = inputs.convert(key, given.get(key, cell[key]), usual[key])
+        self.injected = {k: v for k, v in self.values.items() if k in given and v != cell[k]}
+        self.changes = {k: v for k, v in self.values.items() if v != usual[k]}
 
 
 def defaults(notebook: NotebookNode) -> dict[str, Any]:
@@ -44,26 +57,7 @@ def settings(notebooks: Mapping[str, NotebookNode], given: Mapping[str, str]) ->
             near = get_close_matches(key, known)
             hint = f"Did you mean {' or '.join(near)}?" if near else f"They have: {known}."
             raise ValueError(f"None of these notebooks has a parameter {key!r}. {hint}")
-    return {name: _setting(name, notebook, dict(given)) for name, notebook in notebooks.items()}
-
-
-def _setting(name: str, notebook: NotebookNode, given: dict[str, str]) -> Setting:
-    cell = defaults(notebook)
-    # `target` is a column of the user's table, and means nothing to a notebook without that table.
-    if (tables := {"file", "sets"} & set(given)) and tables.isdisjoint(cell):
-        given.pop("target", None)
-    try:
-        usual = cell | inputs.reference(name)
-    except FileNotFoundError:  # a user's own notebook
-        usual = cell
-    values = {
-        key: inputs.convert(key, given.get(key, cell[key]), usual[key])
-        if key in given or cell[key] != usual[key]
-        else cell[key]
-        for key in cell
-    }
-    injected = {key: values[key] for key in cell if key in given and values[key] != cell[key]}
-    return Setting(notebook, values, injected, {k: v for k, v in values.items() if v != usual[k]})
+    return {name: Setting(name, notebook, dict(given)) for name, notebook in notebooks.items()}
 
 
 def _literal(expression: ast.expr) -> Any:

@@ -4,9 +4,8 @@ import ast
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
@@ -27,51 +26,43 @@ FIRST = [*READS["index"], "index", "fair-test", "testing-differences", "cuts-by-
 OnDone = Callable[[str, pd.DataFrame | None], None]
 
 
-@dataclass(frozen=True)
 class Plan:
-    """What a run will do. Making one checks every argument, before any notebook starts."""
+    """What a run will do. Making one checks every argument, before any notebook starts.
 
-    stored: dict[str, Path]  # all notebooks by name, whether they run now or not
-    settings: dict[str, parameters.Setting]  # of those that run
-    missing: dict[str, str]  # data sets that could not be had, and why
-    files: set[Path]  # the user's, which the parameters name
-    destination: Path
-    if_changed: Path  # the destination, should a notebook turn out not to be the reference run
-    strict: bool
-    export: bool
+    ``stored`` has all notebooks by name, and ``settings`` those that run. The results go to the
+    ``destination``, or to ``if_changed`` should a notebook turn out not to be the reference run.
+    """
 
+    def __init__(
+        self, names: Sequence[str], given: dict, out: Path | None, strict: bool, export: bool
+    ) -> None:
+        self.strict, self.export, at_home = strict, export, is_checkout(Path.cwd())
+        self.stored = stored = _stored((Path.cwd() if at_home else ROOT) / "notebooks")
+        chosen = {_find(name, stored) for name in names} or set(stored)
+        chosen |= {other for name in chosen for other in READS.get(name, [])}
+        notebooks = {name: nbformat.read(stored[name], 4) for name in stored if name in chosen}
+        self.settings = parameters.settings(notebooks, given)
+        values = [setting.values for setting in self.settings.values()]
+        self.files = {file for each in values for file in inputs.files_named(each)}  # the user's
+        sets = [name for each in values if "sets" in each for name in datasets.expand(each["sets"])]
+        self.missing = missing = datasets.unavailable(sets, strict) if sets else {}  # and why
 
-def plan(
-    names: Sequence[str], given: Mapping[str, str], out: Path | None, strict: bool, export: bool
-) -> Plan:
-    """Choose the notebooks, read their parameters, fetch their data and pick the folder."""
-    stored = _stored((Path.cwd() if is_checkout(Path.cwd()) else ROOT) / "notebooks")
-    chosen = {_find(name, stored) for name in names} or set(stored)
-    chosen |= {other for name in chosen for other in READS.get(name, [])}
-    notebooks = {name: nbformat.read(path, 4) for name, path in stored.items() if name in chosen}
-    settings = parameters.settings(notebooks, given)
-    values = [setting.values for setting in settings.values()]
-    files = {file for each in values for file in inputs.files_named(each)}
-    sets = [name for each in values if "sets" in each for name in datasets.expand(each["sets"])]
-    missing = datasets.unavailable(sets, strict) if sets else {}
-
-    changes = {key: value for each in settings.values() for key, value in each.changes.items()}
-    if_changed = out if out and not is_checkout(out) else _own_folder(changes, missing)
-    if not changes and not missing:
-        out = out or (Path() if is_checkout(Path.cwd()) else Path("histsim-report"))
-    elif out and is_checkout(out):
-        raise ValueError(
-            f"{out} holds the reference results, which a run with changed parameters or missing "
-            "data must not replace. Leave out --out, or name another folder."
-        )
-    out = out or if_changed
-    if blocker := next((path for path in (out, *out.parents) if path.is_file()), None):
-        raise ValueError(f"Results go to a folder, but {blocker} is a file.")
-    results_folder.check(out, [*results_folder.SHARED, "figures/any.svg"], files)
-    for name, notebook in notebooks.items():
-        at_risk = results_folder.at_risk(out, stored[name].stem, notebook, export)
-        results_folder.check(out, at_risk, files)
-    return Plan(stored, settings, missing, files, out, if_changed, strict, export)
+        changes = {k: v for setting in self.settings.values() for k, v in setting.changes.items()}
+        self.if_changed = out if out and not is_checkout(out) else _own_folder(changes, missing)
+        if not changes and not missing:
+            out = out or (Path() if at_home else Path("histsim-report"))
+        elif out and is_checkout(out):
+            raise ValueError(
+                f"{out} holds the reference results, which a run with changed parameters or "
+                "missing data must not replace. Leave out --out, or name another folder."
+            )
+        self.destination = out = out or self.if_changed
+        if blocker := next((path for path in (out, *out.parents) if path.is_file()), None):
+            raise ValueError(f"Results go to a folder, but {blocker} is a file.")
+        at_risk = [*results_folder.SHARED, "figures/any.svg"]
+        for name, notebook in notebooks.items():
+            at_risk += results_folder.at_risk(out, stored[name].stem, notebook, export)
+        results_folder.check(out, at_risk, self.files)
 
 
 def run(plan: Plan, on_done: OnDone) -> tuple[Path, list[str]]:
@@ -163,7 +154,7 @@ def _run_one(plan: Plan, name: str, staging: Path, stop: Future[None]) -> list[s
         variables |= dict.fromkeys(["LOKY_MAX_CPU_COUNT", "OMP_NUM_THREADS"], "1")
     try:
         notebook = execution.execute(setting.notebook, setting.injected, scratch, variables, stop)
-    except execution.NotebookError as error:
+    except RuntimeError as error:
         raise ValueError(f"{name} stopped, and nothing was written.\n{error}") from None
     mark = staging / "changed" / name  # `inputs.settle` makes it, and says so itself
     failures = [] if setting.changes or mark.exists() else list(findings.failures(notebook))
