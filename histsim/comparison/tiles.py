@@ -131,12 +131,8 @@ def _circular_costs(rows: np.ndarray, tile: np.ndarray, bins: int) -> np.ndarray
 
 @vectorised
 def _four_bins(rows: np.ndarray, i: int, block: int) -> Four:
-    return (
-        rows[i, 4 * block],
-        rows[i, 4 * block + 1],
-        rows[i, 4 * block + 2],
-        rows[i, 4 * block + 3],
-    )
+    k = 4 * block
+    return rows[i, k], rows[i, k + 1], rows[i, k + 2], rows[i, k + 3]
 
 
 @vectorised

@@ -94,13 +94,7 @@ def rule_to_dict(rule: Rule) -> dict[str, Any]:
         for test in rule.conditions
     ]
     weights = list(rule.weights.values())
-    return {
-        "text": str(rule),
-        "conditions": conditions,
-        "weights": weights,
-        "support": rule.support,
-        "share": rule.share,
-    }
+    return {"text": str(rule), **vars(rule), "conditions": conditions, "weights": weights}
 
 
 def _digest(content: Any) -> str:
