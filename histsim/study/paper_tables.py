@@ -12,21 +12,16 @@ def paper_table(
     ours: pd.DataFrame,
     name: str,
     caption: str,
-    rows: pd.DataFrame | None,
-    decimals: int = 3,
-    notes: dict[str, str] | None = None,
+    rows: pd.DataFrame,
+    decimals: int,
+    notes: dict[str, str],
 ) -> None:
     """Save ``ours`` in the paper's shape, and show it.
 
-    ``rows`` are the table's rows of the ledger, or None where the inputs are not the paper's.
-    A cell that differs links to its cause. Tables that share ``notes``, in which each cause gets
-    the name of the first table to have it, write no cause twice.
+    ``rows`` are the table's rows of the ledger. A cell that differs links to its cause. Tables that
+    share ``notes``, in which each cause gets the name of its first table, write no cause twice.
     """
-    if rows is None:
-        show.table(ours, name, decimals, caption)
-        return
     show.save_table(ours, name, decimals, caption)
-    notes = {} if notes is None else notes
     notes |= {cause: name for cause in rows.cause if cause and cause not in notes}
     numbers = {cause: number for number, cause in enumerate(notes, 1)}
     cells, plain = {}, {}

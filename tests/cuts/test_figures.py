@@ -98,7 +98,10 @@ def test_figure_2():
 def test_figure_3(shapes):
     parts = drawn(shapes, ["exponential", "normal", "uniform"]) + np.array([0, 9, 14])
     values = parts.to_numpy().ravel()
-    ax = shape_figures.fitted_segments(values, valley_cuts(values, "guarded")).axes[0]
+    cuts = valley_cuts(values, "guarded")
+    pieces = np.split(np.sort(values), np.sort(values).searchsorted(cuts))
+    fits = list(map(shapes.closest_distribution, pieces))
+    ax = shape_figures.fitted_segments(values, cuts, fits).axes[0]
     assert [line.get_label() for line in ax.lines] == ["exponential", "normal", "uniform"]
     width = np.diff(ax.patches[0].get_data().edges)[0]
     x, height = ax.lines[1].get_data()
@@ -109,7 +112,7 @@ def test_figure_3(shapes):
 def test_figures_4_to_6(shapes, names):
     names = getattr(shapes, names) if names else ["gap", "no gap"]
     samples = drawn(shapes, names)
-    for ax, name in zip(shape_figures.valley_gallery(samples).axes, names, strict=True):
+    for ax, name in zip(shapes.valley_gallery(samples, 1.2).axes, names, strict=True):
         expected = [valley_cuts(samples[name], rule).tolist() for rule in ("printed", "guarded")]
         assert (ax.get_title(), lines(ax), bars(ax).sum()) == (name, expected, 1000)
         if shapes.TRUE_VALLEYS[name]:

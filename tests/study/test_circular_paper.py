@@ -1,4 +1,4 @@
-from itertools import combinations, product
+from itertools import chain, combinations, product
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from histsim import compare
 from histsim.study import inputs, ledger
-from histsim.study.circular import circular_ledger, resampling, sample_figures, theorems
+from histsim.study.circular import resampling, sample_figures, theorems
 from histsim.study.circular.samples import from_parameters, histograms, leaders, scales
 from histsim.study.paths import ROOT
 
@@ -60,16 +60,13 @@ def test_simulation_is_seeded_and_agrees_with_the_exact_mean(size):
     assert runs.equals(resampling.simulate(EQUAL, procedure, 2000, seed=0))
 
 
-def test_an_average_is_exact_if_it_can_be_and_otherwise_has_its_standard_error():
-    few, many = (
-        resampling.average(EQUAL, resampling.to_size(size), {"modulo": compare}, 25, seed=0)
-        for size in (8, 100)
-    )
-    exact = resampling.exact(EQUAL, resampling.to_size(8))[0]
+def test_an_average_is_exact_if_it_can_be_and_otherwise_has_its_standard_error(chapter):
+    few, many = (chapter["mean_mpac"](resampling.to_size(size)) for size in (10, 100))
+    exact = resampling.exact(UNEQUAL, resampling.to_size(10))[0]
     np.testing.assert_allclose(few["mean"].modulo, exact.modulo)
-    runs = resampling.simulate(EQUAL, resampling.to_size(100), 25, seed=0)
+    runs = resampling.simulate(UNEQUAL, resampling.to_size(100), 100, seed=1)
     np.testing.assert_allclose(many["mean"].modulo, runs.mean())
-    np.testing.assert_allclose(many["standard error"].modulo, runs.std() / 5)
+    np.testing.assert_allclose(many["standard error"].modulo, runs.std() / 10)
 
 
 @given(samples(5), samples(3), st.integers(1, 7))
@@ -199,7 +196,7 @@ def test_editing_a_step_changes_the_tables_that_use_it(run_notebook, chapter, ed
 def test_a_suggested_edit_gives_a_notice_and_no_verdicts(run_notebook, chapter, edit, scale):
     run = run_notebook("circular-tables", edit, findings=True)
     assert run["edited"] and not chapter["edited"]
-    assert "was edited" in run.text and not run["tables"].findings
+    assert "was edited" in run.text and not run["recomputed"]
     for name in "circular-table-1", "circular-table-2", "circular-table-3":
         assert not np.allclose(run.tables[name][scale], chapter.tables[name].get(scale, 0))
 
@@ -209,7 +206,7 @@ def test_own_samples_get_the_tables_without_verdicts(run_notebook):
     run = run_notebook("circular-tables", findings=True, **own)
     expected = by_solver(2 * own["equal_a"], 3 * own["equal_b"], scales(24)["modulo"])
     assert run.tables["circular-table-1"].modulo.to_dict() == {"AB": pytest.approx(expected)}
-    assert not run["edited"] and not run["tables"].findings
+    assert not run["edited"] and not run["recomputed"]
 
 
 def test_sorted_pairing_is_a_best_one_on_a_line_but_not_on_a_circle(chapter):
@@ -226,8 +223,9 @@ def test_the_open_cells_above_the_bound_say_so(chapter):
 
 def verdicts(monkeypatch, chapter, published):
     monkeypatch.setattr(ledger, "published", lambda paper: published)
-    findings = chapter["tables"].findings | {4: list(circular_ledger.table_4(chapter["table_4"]))}
-    return circular_ledger.Tables(True, findings).save(EQUAL, UNEQUAL).set_index(ledger.KEY).verdict
+    entries = chapter["recomputed"] | {"Table 4": chapter["entries_4"](chapter["table_4"])}
+    rows = ledger.build("circular", chain(*entries.values(), chapter["entries_in_the_text"]()))
+    return rows.set_index(ledger.KEY).verdict
 
 
 @pytest.mark.parametrize("sign", [1, -1])

@@ -10,7 +10,7 @@ from sklearn.datasets import load_wine
 
 import histsim as hs
 from histsim.study import ledger
-from histsim.study.cuts import by_eye, method_figures, selections
+from histsim.study.cuts import by_eye, selections
 from histsim.study.paths import ROOT
 
 STORED = ledger.read(ROOT / ledger.PATH).query("paper == 'cuts'").reset_index(drop=True)
@@ -46,7 +46,7 @@ def verdicts(notebook, monkeypatch):
         printed = ledger.published("cuts").copy()
         printed[key] = number
         monkeypatch.setattr(ledger, "published", lambda paper: printed)
-        monkeypatch.setattr(method_figures, "histograms", lambda *_, **__: None)
+        monkeypatch.setattr(hs.plots, "cut_histograms", lambda *_, **__: None)
         return notebook(sets=sets)["paper"].rows.set_index(ledger.KEY).verdict
 
     return judge

@@ -127,28 +127,3 @@ def simulate(
         return list(map(score, *(each.draw(repetitions, rng) for each in procedure(h, g))))
 
     return by_pair(counts, repeat).T
-
-
-def average(
-    counts: pd.DataFrame,
-    procedure: Procedure,
-    scores: dict[str, OfTwo],
-    repetitions: int,
-    seed: int,
-) -> dict[str, pd.DataFrame]:
-    """Tables by pair and score: the exact ``mean`` and ``deviation``, and the ``simulated`` mean.
-
-    With too many outcomes to list, a simulated ``mean`` and its ``standard error`` instead.
-    """
-    runs = {name: simulate(counts, procedure, repetitions, seed, s) for name, s in scores.items()}
-    simulated = pd.DataFrame({name: run.mean() for name, run in runs.items()})
-    if not can_list(counts, procedure):
-        error = pd.DataFrame({name: run.sem() for name, run in runs.items()})
-        return {"mean": simulated, "standard error": error}
-    of_tables: dict[str, Score] = {name: partial(_all_pairs, s) for name, s in scores.items()}
-    mean, deviation = exact(counts, procedure, of_tables)
-    return {"mean": mean, "deviation": deviation, "simulated": simulated}
-
-
-def _all_pairs(score: OfTwo, H: Counts, G: Counts) -> NDArray[np.float64]:
-    return np.array([[score(h, g) for g in G] for h in H])

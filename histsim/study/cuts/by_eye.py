@@ -4,11 +4,9 @@ Published numbers are inputs here. So nothing that is found here is a match, and
 reaches a default or the fair test.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal
-from functools import cached_property
-from itertools import combinations, product
+from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -19,7 +17,6 @@ from histsim.study.cuts.experiment import second_type
 from histsim.study.cuts.selections import Assignment, search
 from histsim.study.rosetta import Run
 
-NEARBY = 5  # a nearby accuracy or count of rules is up to so many of its last digit away
 # Where a set's attributes are counted as first and second type, and of which method's reduct.
 PAIRS = {
     "Table 1": ("Table 1", ""),
@@ -84,30 +81,6 @@ class Witness:
     def recovered(self) -> Run | None:
         """The run with the first selection that fits."""
         return self.runs["MD"].with_cuts(self.fits.cuts.iloc[0]) if len(self.fits) else None
-
-    @cached_property
-    def near_misses(self) -> dict[str, list[bool]]:
-        """For each wrong value near a printed one, whether a choice by eye would give it too."""
-        return {"types": list(self._nearby_counts()), "cuts": list(self._nearby_selections())}
-
-    def _nearby_counts(self) -> Iterator[bool]:
-        """Each pair that fits, with one attribute moved to the other type."""
-        counts = printed_counts(self.name)
-        for method, step in product(("", "entropy", "MD"), (-1, 1)):
-            pairs = [pair for pair in PAIRS if PAIRS[pair][1] == method and self.types.gives(pair)]
-            moved = {pair: [counts[pair][0] - step, counts[pair][1] + step] for pair in pairs}
-            if moved and min(map(min, moved.values())) >= 0:
-                yield Types.fit(self.runs, counts | moved).gives(pairs[0])
-
-    def _nearby_selections(self) -> Iterator[bool]:
-        """Each number after selection, moved while the others stay."""
-        numbers = selection_numbers(self.name)[0]
-        for figure, text in numbers.items():
-            rest = fitting(self.tried, {key: numbers[key] for key in numbers if key != figure})
-            digit = Decimal(1).scaleb(-len(text.partition(".")[2]))
-            for wrong in (Decimal(text) + step * digit for step in range(-NEARBY, NEARBY + 1)):
-                if wrong != Decimal(text) and (wrong <= 100 or figure == "rules"):
-                    yield len(fitting(rest, {figure: str(wrong)})) > 0
 
 
 def printed(item: str, row: str) -> dict[str, str]:

@@ -1,26 +1,13 @@
-"""Figures 7 to 12 of the cuts selection paper."""
+"""Figures 10 to 12 of the cuts selection paper."""
 
-from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from histsim.plots.cuts import cut_histograms
 from histsim.plots.style import BLACK, BLUE, GREEN, VERMILION, styled
 from histsim.study.rosetta import Run
-
-MOST_PANELS = 24
-
-
-def histograms(runs: Mapping[str, Run], more: Mapping[str, Any], **how: Any) -> Figure:
-    """The first attributes' histograms, over a strip for each run's cuts and each of ``more``."""
-    table, cuts = runs["MD"].table, {method: run.cuts for method, run in runs.items()}
-    shown = [table.columns.names[j] for j in table.attributes[:MOST_PANELS]]
-    per_row = 2 if len(shown) == 4 else 3
-    return cut_histograms(table.conditions, {**cuts, **more}, columns=shown, per_row=per_row, **how)
 
 
 @styled

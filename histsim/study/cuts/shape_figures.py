@@ -1,18 +1,17 @@
 """The cuts paper's Figures 1 to 6, on our own inputs, and the drawings of the worked example."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.image import imread
-from scipy import stats
 
 from histsim.cuts.fixed_points import fixed_points, smoothed_histogram
-from histsim.cuts.segmentation import valley_cuts
-from histsim.plots.cuts import cut_histograms, draw_histogram
+from histsim.plots.cuts import draw_histogram
 from histsim.plots.style import BLACK, BLUE, GREY, PALE, VERMILION, styled
 from histsim.study.paths import DATA
 
-_FAMILIES = {"exponential": stats.expon, "normal": stats.norm, "uniform": stats.uniform}
 _MICRONS_PER_PIXEL = 0.107
 
 
@@ -63,29 +62,19 @@ def segmented_image(image: np.ndarray, thresholds: np.ndarray) -> Figure:
 
 
 @styled
-def fitted_segments(values: np.ndarray, cuts: np.ndarray, bins: int = 60) -> Figure:
-    """Figure 3: a histogram cut into segments, each with its nearest distribution."""
+def fitted_segments(values: np.ndarray, cuts: np.ndarray, fits: list[tuple[str, Any]]) -> Figure:
+    """Figure 3: a histogram cut into segments, each with a named distribution of SciPy's."""
     figure = Figure(figsize=(8, 2.4))
     ax = figure.add_subplot(xlabel="value", ylabel="rows")
-    draw_histogram(ax, values, bins)
+    draw_histogram(ax, values, bins := 60)
     bar_width = np.ptp(values) / bins
-    segment = cuts.searchsorted(values, side="right")
-    for code in range(len(cuts) + 1):
-        part = values[segment == code]
-        fits = {name: family(*family.fit_loc_scale(part)) for name, family in _FAMILIES.items()}
-        name = min(fits, key=lambda name: stats.kstest(part, fits[name].cdf).statistic)
+    for segment, (name, fit) in enumerate(fits):
+        part = values[cuts.searchsorted(values, side="right") == segment]
         x = np.linspace(part.min(), part.max(), 80)
-        ax.plot(x, fits[name].pdf(x) * len(part) * bar_width, label=name)
+        ax.plot(x, fit.pdf(x) * len(part) * bar_width, label=name)
     ax.vlines(cuts, 0, 1, BLACK, ":", label="cut", transform=ax.get_xaxis_transform())
     ax.legend(ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1))
     return figure
-
-
-def valley_gallery(columns: pd.DataFrame, k: float = 1.2) -> Figure:
-    """Figures 4 to 6: each column's histogram, with the valleys that either rule finds."""
-    rules = {"valleys by equation 1": "printed", "by the guarded rule": "guarded"}
-    cuts = {name: [valley_cuts(columns[j], rules[name], k) for j in columns] for name in rules}
-    return cut_histograms(columns, cuts, units="value", bins=50)
 
 
 @styled

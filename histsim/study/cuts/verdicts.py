@@ -1,7 +1,7 @@
 """The cuts paper's tables beside ours: each number's verdict, and what is known of a difference."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -13,35 +13,17 @@ from histsim.study.datasets import PAPER_SETS, about
 from histsim.study.ledger import SEARCHED, Cause, Recomputed
 from histsim.study.paper_tables import paper_table
 
-_TYPES = "Equation 1, at floor(1 + log2 n) bins, judges the types, where the authors judged by eye."
-_ROSETTA = (
-    "ROSETTA's own behaviour, which the text does not give: its seeded split, its rounding on "
-    "import, and raw values in a column without cuts."
-)
-_SELECTION = (
-    f"{_ROSETTA} Each valley of equation 1 selects its nearest MD cut, where the authors chose "
-    f"by eye, and a column where none is selected keeps its MD cuts. {SEARCHED}"
-)
-_PROCEDURES = {  # for the columns that have these words
-    "type": _TYPES,
-    "evenly": _TYPES,
-    "MD": _ROSETTA,
-    "entropy": f"{_ROSETTA} Its entropy has four slips, and is not Fayyad and Irani's.",
-    "Selection": _SELECTION,
-    "selected": _SELECTION,
-    "Bayes": f"scikit-learn's GaussianNB and its own seeded split of complete rows. {SEARCHED}",
-}
 
-
+@dataclass
 class PaperTables:
-    """Shows our tables, with verdicts if the sets and ``as_printed`` settings are the paper's."""
+    """Shows our tables, with verdicts if there are ``witnesses``, and keeps the ledger's rows."""
 
-    def __init__(self, runs: Mapping[str, by_eye.Runs], as_printed: bool) -> None:
-        self.runs = runs
-        judged = as_printed and all("uci_id" in about(r["MD"].table.frame) for r in runs.values())
-        self.witnesses = {name: by_eye.Witness.find(name, runs[name]) for name in runs if judged}
-        self.recomputed: dict[str, list[Recomputed]] = {}
-        self.notes: dict[str, str] = {}
+    runs: Mapping[str, by_eye.Runs]
+    witnesses: Mapping[str, by_eye.Witness]
+    procedures: Mapping[str, str]  # how ours departs from the text, for columns with these words
+    passes: Mapping[tuple[str, str], list[bool]]  # of the near misses, by choice and set
+    recomputed: dict[str, list[Recomputed]] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
 
     def show(self, item: str, ours: pd.DataFrame, by_text: pd.DataFrame, title: str) -> None:
         """Show and save one item. The ledger also gets what the paper's text leads to."""
@@ -80,7 +62,7 @@ class PaperTables:
 
     def _recompute(self, item: str, row: str, column: str, *tables: pd.DataFrame) -> Recomputed:
         ours, by_text = (float(table.get(column, {}).get(row, np.nan)) for table in tables)
-        steps = [text for word, text in _PROCEDURES.items() if word in column.split()]
+        steps = [text for word, text in self.procedures.items() if word in column.split()]
         witness = self.witnesses.get(row)
         if witness and column != "rows" and about(witness.runs["MD"].table.frame).get("leaks"):
             steps = [step.removesuffix(f" {SEARCHED}") for step in steps]
@@ -89,9 +71,9 @@ class PaperTables:
         if not witness:
             return _with_leanings(one) if item == "Section 3.2" else one
         if column.endswith(" type"):
-            return _with_types(replace(one, ours="Equation 1 judged the types."), witness)
+            return _with_types(one, witness, self.passes["types", row])
         if column.startswith(("Cuts", "selected")):
-            return _with_cuts(replace(one, ours="Equation 1 chose the cuts."), witness)
+            return _with_cuts(one, witness, self.passes["cuts", row])
         if column.startswith("Naive"):
             note = f"It is on scikit-learn's halves. ROSETTA's give {by_text:.1f}."
             return replace(one, tried="The text names no program or split.", ours=note)
@@ -114,8 +96,9 @@ def _with_leanings(one: Recomputed) -> Recomputed:
     return replace(one, cause=Cause(text, shows), tried=text, ours="It sums up our Table 1.")
 
 
-def _with_types(one: Recomputed, witness: by_eye.Witness) -> Recomputed:
+def _with_types(one: Recomputed, witness: by_eye.Witness, passed: list[bool]) -> Recomputed:
     """A count stands or falls with that of the other type among the same attributes."""
+    one = replace(one, ours="Equation 1 judged the types.")
     types, table = witness.types, witness.runs["MD"].table
     pairs = (pair for pair, (item, _) in by_eye.PAIRS.items() if item == one.item)
     pair = next((pair for pair in pairs if one.column in by_eye.pair_columns(pair)), "Table 1")
@@ -128,13 +111,14 @@ def _with_types(one: Recomputed, witness: by_eye.Witness) -> Recomputed:
         f"{f', except that for {types.odd},' * bool(types.odd)} fit {len(types.allowed)} of the "
         f"{2 ** len(table.attributes):,} possible choices, such as calling "
         f"{', '.join(table.columns.names[j] for j in second) or 'no attribute'} second type; "
-        f"{_worth(witness, 'types')}."
+        f"{_worth(passed)}."
     )
     rivals = f" Of the others, {types.n_rivals} would miss a different pair." * bool(types.n_rivals)
     return replace(one, cause=Cause(text + rivals, True, "consistent"))
 
 
-def _with_cuts(one: Recomputed, witness: by_eye.Witness) -> Recomputed:
+def _with_cuts(one: Recomputed, witness: by_eye.Witness, passed: list[bool]) -> Recomputed:
+    one = replace(one, ours="Equation 1 chose the cuts.")
     fate = "keep their MD cuts" if witness.unmatched == "keep" else "are left out"
     text = (
         f"The cuts of {one.row} were chosen by eye. If its first-type attributes {fate}, what is "
@@ -144,7 +128,7 @@ def _with_cuts(one: Recomputed, witness: by_eye.Witness) -> Recomputed:
         return replace(one, tried=f"{text}.")
     names, columns = run.table.columns.names, _cut_columns(witness)
     cuts = "; ".join(f"{names[j]} at {', '.join(map(format_number, run.cuts[j]))}" for j in columns)
-    text += f"; {_worth(witness, 'cuts')}. "
+    text += f"; {_worth(passed)}. "
     text += f"One such is to cut {cuts}." if cuts else "It keeps every MD cut."
     if "consistency %" in by_eye.selection_numbers(one.row)[0]:
         text += " Its consistency fits as a share of the training rows, not of the rules."
@@ -155,8 +139,7 @@ def _with_cuts(one: Recomputed, witness: by_eye.Witness) -> Recomputed:
     return replace(one, cause=Cause(text, shows, "consistent"), tried=text)
 
 
-def _worth(witness: by_eye.Witness, choice: str) -> str:
-    passed = witness.near_misses[choice]
+def _worth(passed: list[bool]) -> str:
     return f"{sum(passed)} of {len(passed)} near misses pass"
 
 
