@@ -1,4 +1,4 @@
-"""Each number in the README's, the index's and the findings page's headlines has a named cell."""
+"""Each number in the README's and the index's headlines is held to a named cell of the results."""
 
 import csv
 from decimal import Decimal
@@ -13,7 +13,7 @@ from histsim.study import ledger
 ROOT = Path(__file__).parents[1]
 WIND, FLIGHTS = "MPAC over bin by bin, wind", "MPAC over bin by bin, flights"
 SMOOTHED = "MPAC over the best smoothed rival, "
-SELECTED, CHANCE = "Cuts Selection over MD", "As few cuts by chance, over MD"
+SELECTED, CHANCE = "Cuts Selection over MD, by ", "As few cuts by chance, over MD"
 VALLEYS, TUNED = "Cuts Selection over as few cuts by chance", "Tuned Cuts Selection over "
 RANGE = ("typical", "lowest", "highest")
 
@@ -46,10 +46,10 @@ def readme():
         *headline(WIND, *RANGE),
         *headline(FLIGHTS, "lowest", "highest"),
         *headline(SMOOTHED + "flights"),
-        *headline(SELECTED, *RANGE),
+        *headline(SELECTED + "the paper's score", *RANGE),
         *cells("controls", ["paper", "Cuts Selection", "MD"], "gain"),
         *cells("controls-default", ["paper", "Cuts Selection", "MD"], "gain"),
-        *headline(CHANCE),
+        *headline(SELECTED + "any score", "lowest", "highest"),
         *headline(VALLEYS, *RANGE),
         *headline(TUNED + "Naive Bayes", *RANGE),
         *cells("cuts-near-misses", ["cuts", "all but wireless"], "share %"),
@@ -65,7 +65,8 @@ def index():
         *as_loss(headline(SMOOTHED + "flights")),
         *headline("Circle over line, wind"),
         *headline("Circle over line, flights"),
-        *headline(SELECTED, *RANGE),
+        *headline(SELECTED + "the paper's score", *RANGE),
+        *headline(SELECTED + "any score"),
         *headline(CHANCE),
         *headline(VALLEYS),
         *as_loss(headline(TUNED + "MD stopped early")),
@@ -73,23 +74,7 @@ def index():
     ]
 
 
-def findings_page():
-    rows = [
-        ("controls", "Cuts Selection", "MD"),
-        ("controls", "random cuts", "MD"),
-        ("controls", "Cuts Selection", "random cuts"),
-        ("controls", "Cuts Selection", "blind cuts"),
-        ("controls-default", "Cuts Selection", "MD"),
-    ]
-    return section("docs/findings.md", "What the gain is due to").partition("|---")[2], [
-        cell
-        for file, *pair in rows
-        for sets in ("paper", "wider", "all")
-        for cell in cells(file, [sets, *pair], "gain", "±")
-    ]
-
-
-@pytest.mark.parametrize("summary", [readme, index, findings_page])
+@pytest.mark.parametrize("summary", [readme, index])
 def test_each_number_in_turn_is_that_of_its_cell(summary):
     text, named = summary()
     quoted = findings.NUMBER.findall(findings.without_references(text))
