@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -35,7 +35,6 @@ class CompareOptions:
     time_format: str | None = None
     axial: bool = False
     wrap: bool = False
-    _stamps: dict[str, Timestamps] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.by, self.within, self.block = map(names_in, (self.by, self.within, self.block))
@@ -89,7 +88,7 @@ class CompareOptions:
 
     def _parse_formatted(self, table: pd.DataFrame) -> None:
         """Read by the time format those columns of values and of timestamps that it fits."""
-        self._stamps.clear()
+        self._stamps: dict[str, Timestamps] = {}
         if not (pattern := self.time_format):
             return
         parted = map(_column_and_part, (*self.by, *self.within, *self.block))

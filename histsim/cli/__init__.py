@@ -25,21 +25,13 @@ class _Commands(click.Group):
         return super().main(*args, windows_expand_args=False, **options)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        """Refuse an option that is given twice, by a twin of the command that keeps every value."""
+        """Refuse an option that is given twice; click would silently keep the last."""
         name, command, rest = super().resolve_command(ctx, args)
-        if command:
-            options = [each for each in command.params if isinstance(each, click.Option)]
-            twins: list[click.Parameter] = [
-                click.Option([each.name, *each.opts], multiple=True, nargs=each.nargs)
-                for each in options
-                if each.name and not each.is_flag
-            ]
-            lenient: Any = {"resilient_parsing": True, "ignore_unknown_options": True}
-            given = click.Command(name, params=twins).make_context(name, [*rest], **lenient).params
-            for option in options:
-                if not option.multiple and len(given.get(option.name) or ()) > 1:
-                    problem = f"{option.opts[0]} is given twice, but takes one value."
-                    raise click.ClickException(problem)
+        given = [word.partition("=")[0] for word in rest]
+        for option in command.params if command else []:
+            single = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if single and given.count(option.opts[0]) > 1:
+                raise click.ClickException(f"{option.opts[0]} is given twice, but takes one value.")
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -1,20 +1,17 @@
 """``histsim rules`` learns rules from a file, and ``histsim predict`` applies saved ones."""
 
 import json
-import shlex
 from pathlib import Path
 from typing import Any
 
 import click
 
-from histsim.cli.common import check_outputs, note, print_csv, reader_options, say
-from histsim.settings import count, listing
-
-_FILE = click.Path(exists=True, dir_okay=False)
+from histsim.cli.common import FILE, count_option, reader_options
+from histsim.settings import listing
 
 
 @click.command()
-@click.argument("file", type=_FILE)
+@click.argument("file", type=FILE)
 @click.option("--target", required=True, metavar="COL", help="The column of classes to predict.")
 @click.option("--ignore", multiple=True, metavar="COL", help="A column that rules must not use.")
 @click.option("--use", multiple=True, metavar="COL", help="Keep one that looks like an identifier.")
@@ -22,9 +19,7 @@ _FILE = click.Path(exists=True, dir_okay=False)
 @click.option(
     "--circular", multiple=True, metavar="COL=PERIOD", help="A column that wraps, as in hour=24."
 )
-@click.option(
-    "--max-conditions", type=click.IntRange(1), metavar="N", help="In all rules together."
-)
+@count_option("--max-conditions", help="In all rules together.")
 @click.option("--save", metavar="MODEL.json", help="Keep the rules for `histsim predict`.")
 @click.option("--plot", metavar="FILE", help="Draw the rules (.png, .svg or .pdf).")
 @click.option("--format", "style", type=click.Choice(["text", "json"]), default="text")
@@ -44,14 +39,15 @@ def rules(
     no fold has two classes), recall, classes, class_rows, n_rows, n_rows_left_out,
     identifier_columns, baseline, rules and a few more.
     """
-    check_outputs(file, plot, save)
-
     from histsim.analyses import folds
     from histsim.analyses.learning import Examples
     from histsim.atomic import write_all
+    from histsim.cli.printing import note, print_rules
+    from histsim.files import check_outputs
     from histsim.rules.voting.model_file import model_text, rule_to_dict
     from histsim.rules.voting.rule_learner import RuleLearner
 
+    check_outputs([file], [save], plot)
     examples = Examples.read(file, target, **options)
     note(*examples.notes, *examples.doubts())
     learner = RuleLearner(max_conditions, circular=examples.periods, ignore_identifiers=False)
@@ -81,44 +77,12 @@ def rules(
     if style == "json":
         click.echo(json.dumps(summary, indent=2))
     else:
-        _print_summary(summary)
-
-
-def _print_summary(summary: dict[str, Any]) -> None:
-    say(
-        f"{count(len(summary['rules']), 'rule')} with "
-        f"{count(summary['n_conditions'], 'condition')} for {summary['target']}, "
-        f"from {count(summary['n_rows'], 'row')}."
-    )
-    if left_out := summary["n_rows_left_out"]:
-        say(f"Left out: {count(left_out, 'row')} with no {summary['target']}.")
-    say("Add up the points of the lines that hold for a row; the class with the most wins.")
-    say()
-    for rule in [summary["baseline"], *summary["rules"]]:
-        say(f"  {rule['text']}")
-    say()
-    by_group = f", by {summary['group']}" if summary["group"] else ""
-    say(f"Accuracy on held-out rows ({summary['folds']}-fold cross-validation{by_group}):")
-    balanced = f"{summary['balanced_accuracy']:.1%} as a mean over the classes"
-    say(f"  rules           {summary['accuracy']:6.1%}  ({balanced})")
-    say(f"  majority class  {summary['majority_accuracy']:6.1%}")
-    say("Recall, the share of each class's rows that were given that class:")
-    width = max(14, *(len(str(label)) for label in summary["recall"]))
-    for label, recall in summary["recall"].items():
-        say(f"  {label!s:{width}}  {recall:6.1%}  of {count(summary['class_rows'][label])}")
-    if summary["auc"] is not None:
-        say(f"AUC {summary['auc']:.3f}: how well the rules rank rows (0.5 by chance, 1 at best).")
-        missed = min(summary["recall"], key=summary["recall"].get)
-        if summary["recall"][missed] < 0.5 and summary["rules"]:
-            say(
-                f"Most rows of class {missed} are missed. To list the likeliest, pass --save, and "
-                f"then --top 100 {shlex.quote(str(missed))} to histsim predict."
-            )
+        print_rules(summary)
 
 
 @click.command()
-@click.argument("model_file", metavar="MODEL.json", type=_FILE)
-@click.argument("file", type=_FILE)
+@click.argument("model_file", metavar="MODEL.json", type=FILE)
+@click.argument("file", type=FILE)
 @click.option("--keep", multiple=True, metavar="COL", help="A column to copy, such as an id.")
 @click.option("--probabilities", is_flag=True, help="Add a column p_CLASS for each class.")
 @click.option(
@@ -142,6 +106,7 @@ def predict(
     import pandas as pd
 
     from histsim.analyses import predicting
+    from histsim.cli.printing import note, print_csv
     from histsim.rules.voting.model_file import load_into
     from histsim.rules.voting.voting_rules import VotingRules
     from histsim.type_inference import TRUTHS

@@ -20,7 +20,7 @@ import chardet
 from histsim.files import workbook
 from histsim.files.arff import arff_rows
 from histsim.files.header import rows_with
-from histsim.settings import SettingError, setting
+from histsim.settings import SettingError, listing, setting
 
 MAX_BYTES = 1_000_000_000  # also after unpacking
 MAX_ROWS = 20_000_000
@@ -37,9 +37,8 @@ class SkippedRows:
     """The row numbers that ``skip_rows`` lists, as in ``1-8`` or ``1,3-4``."""
 
     def __init__(self, written: str) -> None:
-        self.parts = [
-            part for part in re.sub(r"\s*([-,])\s*", r"\1", written.strip()).split(",") if part
-        ]
+        tight = re.sub(r"\s*([-,])\s*", r"\1", written.strip())
+        self.parts = [part for part in tight.split(",") if part]
         matches = [re.fullmatch(r"([1-9]\d{0,8})(?:-(\d{1,9}))?", part) for part in self.parts]
         self.runs = [range(int(ends[1]), int(ends[2] or ends[1]) + 1) for ends in matches if ends]
         if len(self.runs) < len(self.parts) or not all(self.runs):
@@ -202,9 +201,7 @@ def _workbook(data: bytes, name: str | None) -> list[Sheet]:
         raise ValueError("It is damaged, protected by a password or not a workbook.") from None
     chosen = [n for n in sheets if name is None or n.strip().lower() == name.strip().lower()]
     if name and not chosen:
-        raise SettingError(
-            "sheet", f"There is no sheet {name!r}, only {', '.join(map(repr, sheets))}."
-        )
+        raise SettingError("sheet", f"There is no sheet {name!r}, only {listing([*sheets], 30)}.")
     return [Sheet(sheets[n].encode(), name=n, notes=notes) for n in chosen]
 
 

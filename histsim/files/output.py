@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from histsim.atomic import check_writable
+from histsim.settings import setting
 
 # Control codes, the marks that reorder a line, and what XML forbids.
 _UNPRINTABLE = re.compile(
@@ -51,10 +52,12 @@ def _inert(cell: object) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
 
 
-def check_outputs(inputs: Paths, outputs: Paths) -> None:
+def check_outputs(inputs: Paths, outputs: Paths, plot: str | None = None) -> None:
     """Refuse, before any work, an output that cannot be written or would replace another file."""
+    if plot and Path(plot).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise ValueError(f"{setting('plot')} {plot!r} must end in .png, .svg or .pdf.")
     taken = [Path(path) for path in inputs if path]
-    for output in (Path(path) for path in outputs if path):
+    for output in (Path(path) for path in (*outputs, plot) if path):
         if output.is_dir():
             raise ValueError(f"Cannot write {str(output)!r}: it is a folder.")
         if not output.parent.is_dir():
