@@ -462,3 +462,10 @@ def test_the_plot_never_replaces_the_input(tmp_path):
     result = invoke(file, "--value", "x", "--by", "g", "--period", 4, "--plot", file)
     assert "would replace" in result.stderr
     assert file.read_text() == "g,x\na,1\nb,2\n"
+
+
+@pytest.mark.parametrize("first", [100, 982_000_123_456_789_000])
+def test_long_numbers_name_distinct_blocks(run, first):
+    x, tags = np.random.default_rng(0).uniform(1, 360, 80), first + np.arange(80) // 2
+    result = run("--period 360 --block tag --resamples 99", x=x, g=["a", "b"] * 40, tag=tags)
+    assert pairs(result)["blocks"].item() >= 20 and pairs(result)["p"].notna().all()

@@ -160,8 +160,9 @@ class CompareOptions:
                 labels = read_labels(parts[[name]], limit=math.inf)  # even numbers come as text
                 if all(map(looks_numeric, labels.categories)):
                     ranks = np.where(labels.codes < 0, np.nan, labels.codes)
-                    plain = all(map(str.isdecimal, labels.categories))  # hours and years must show
-                    parts[name] = labels.astype(float) if plain else ranks
+                    # Hours and years must show, but as floats long tags would run together.
+                    short = labels.categories.str.fullmatch(r"\d{1,15}").all()
+                    parts[name] = labels.astype(float) if short else ranks
         remedy = f"Pass {setting('block', ['COLUMN:date'])} and {setting('time_format')}"
         return block_labels(parts, f"{remedy}, or {setting('text')} if they are no dates", names)
 
