@@ -17,7 +17,7 @@ from histsim.rules.conditions import Categories, Condition, Interval, Rule, wrap
 from histsim.rules.estimator import Estimator
 from histsim.rules.rough.reducts import reduct
 from histsim.rules.rough.rule_table import NO_RULE, RuleTable
-from histsim.rules.rough.similar import MISSING, N_SIMILAR, similar_votes
+from histsim.rules.rough.similar import MISSING, similar_votes
 from histsim.time_columns import round_times
 
 
@@ -60,7 +60,7 @@ class RoughSetClassifier(RuleModel, Estimator):
 
     discretizer: Any = field(default=None, kw_only=False)
     tolerance: float = 0.0
-    n_similar: int = N_SIMILAR
+    n_similar: int = 9
     abstain: bool = False
     circular: Any = None
     ignore_identifiers: bool = True

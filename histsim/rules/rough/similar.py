@@ -8,12 +8,9 @@ from histsim.rules.bins import CIRCULAR, NOMINAL
 from histsim.rules.rough.rule_table import RuleTable, group_rows
 
 MISSING = -2  # the code of a missing value; -1 is a category that training did not meet
-N_SIMILAR = 9
 
 
-def similar_votes(
-    table: RuleTable, rows: np.ndarray, scales: np.ndarray, k: int = N_SIMILAR
-) -> np.ndarray:
+def similar_votes(table: RuleTable, rows: np.ndarray, scales: np.ndarray, k: int) -> np.ndarray:
     """For each row, the votes per class of the k most similar rules, ties included.
 
     A rule votes its classes' shares, divided by the square of (1 - similarity). One that equals
