@@ -46,7 +46,7 @@ def reproduce(
         seconds = time.monotonic() - start
         click.echo(f"[{next(finished)}/{total}] {name} done at {seconds:.0f} s", err=True)
         if rows is not None and len(rows):
-            click.echo(f"\n{ledger.summary(rows)}\n")
+            click.echo(f"\n{ledger.headline(rows)}\n")
 
     click.echo(f"Running {', '.join(plan.settings)}", err=True)
     with signals.postponed(interrupt=True):

@@ -62,9 +62,8 @@ def figure(found: pd.DataFrame) -> Figure:
         ("clear loss", VERMILION, found.high < 0),
     ]:
         ax.plot(found.gain[chosen], height[chosen], "o", ms=3, mew=0, color=colour, label=label)
-    ax.plot(
-        typical, places := np.arange(len(typical)), "|", ms=20, mew=2, color=BLACK, label="typical"
-    )
+    places = np.arange(len(typical))
+    ax.plot(typical, places, "|", ms=20, mew=2, color=BLACK, label="typical")
     ax.set_yticks(places, short_labels(typical.index, 56))
     ax.set_yticks(places[1:] - 0.5, minor=True)
     ax.tick_params(axis="y", which="both", length=0)

@@ -25,7 +25,6 @@ MEANINGS = {
     "open": "differs, and we do not know why.",
     "not-run": "its data could not be had.",
 }
-VERDICTS = list(MEANINGS)
 SEARCHED = "Found by a search."
 STANDARD_ERRORS = 3
 
@@ -122,32 +121,18 @@ def build(paper: str, numbers: Iterable[Recomputed]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def totals(rows: pd.DataFrame) -> pd.DataFrame:
-    """Counts of each verdict, apart for table cells and prose, and by what had to be assumed."""
-    procedure = pd.Series("departs from the text", index=rows.index)
-    procedure[rows.procedure == ""] = "as the text says"
-    procedure[rows.procedure.str.contains(SEARCHED, regex=False)] = "departs, found by search"
-    procedure[rows.verdict == "not-run"] = "none"
-    where = rows.item.str.startswith("Table").map({True: "tables", False: "prose"})
-    kinds = pd.DataFrame({"paper": rows.paper, "where": where, "procedure": procedure})
-    counts = pd.crosstab([kinds[column].to_numpy() for column in kinds], rows.verdict.to_numpy())
-    counts = counts.reindex(columns=VERDICTS, fill_value=0).rename_axis(columns=None)
-    counts = counts.rename_axis(list(kinds)).sort_index(ascending=[True, False, True])
-    return counts.assign(all=counts.sum(axis=1)).reset_index()
-
-
 def by_table(rows: pd.DataFrame) -> pd.DataFrame:
     """Counts of each verdict in each table."""
     cells = rows[rows.item.str.startswith("Table")]
     counts = pd.crosstab(cells.paper + ", " + cells.item, cells.verdict)
-    return counts[[verdict for verdict in VERDICTS if verdict in counts]]
+    return counts[[verdict for verdict in MEANINGS if verdict in counts]]
 
 
 def headline(rows: pd.DataFrame) -> str:
     """The table cells' totals in two sentences."""
     cells = rows[rows.item.str.startswith("Table")]
     counts = cells.verdict.value_counts()
-    verdicts = ", ".join(f"{counts[name]} {name}" for name in VERDICTS if name in counts)
+    verdicts = ", ".join(f"{counts[name]} {name}" for name in MEANINGS if name in counts)
     matches = cells[cells.verdict == "match"]
     departures = matches.procedure != ""
     searched = matches.procedure.str.contains(SEARCHED, regex=False)
@@ -156,7 +141,3 @@ def headline(rows: pd.DataFrame) -> str:
         f"the text and {departures.sum()} use a declared departure from it "
         f"({searched.sum()} found by a search)."
     )
-
-
-def summary(rows: pd.DataFrame) -> str:
-    return f"{totals(rows).to_string(index=False)}\n\n{headline(rows)}"

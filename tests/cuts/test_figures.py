@@ -83,8 +83,8 @@ def test_figure_1():
     assert all(drawn[method] == pytest.approx(100 * errors[method]) for method in errors)
 
 
-def test_figure_2():
-    image = shape_figures.cell_image()
+def test_figure_2(shapes):
+    image = shapes.cell_image()
     thresholds = valley_cuts(image.ravel(), "guarded")
     histogram, _, background, cell = shape_figures.segmented_image(image, thresholds).axes
     assert bars(histogram).sum() == image.size

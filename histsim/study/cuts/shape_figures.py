@@ -5,12 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.image import imread
 
 from histsim.cuts.fixed_points import fixed_points, smoothed_histogram
 from histsim.plots.cuts import draw_histogram
 from histsim.plots.style import BLACK, BLUE, GREY, PALE, VERMILION, styled
-from histsim.study.paths import DATA
 
 _MICRONS_PER_PIXEL = 0.107
 
@@ -29,11 +27,6 @@ def error_chart(errors: pd.DataFrame, noise: float) -> Figure:
     ax.grid(axis="x", which="minor", alpha=0.4)
     figure.legend(loc="outside upper center", ncols=4)
     return figure
-
-
-def cell_image() -> np.ndarray:
-    """Grey levels, 0 to 255, of a cell in saline (Müller and others 2018, CC0)."""
-    return np.rint(255 * imread(DATA / "embedded" / "cell.png")).astype(np.uint8)
 
 
 @styled
