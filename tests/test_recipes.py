@@ -52,7 +52,7 @@ EXPECTED = {
     },
     "mine:overlap --export": {
         "data/results/circular-fair-test.csv": ["wind,overlap,36,"],
-        "tables/circular-fair-test-pairs.tex": ["overlap & wind & modulo MPAC"],
+        "tables/circular-fair-test-pairs.tex": [r"overlap & wind & \raggedright modulo MPAC"],
     },
     "m 24": {"data/results/circular-table-1.csv": ["AB,0.4000,"]},
     "papermill": {"out.ipynb": ["Cuts paper, Table 3.", "This is not the reference run"]},

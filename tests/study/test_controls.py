@@ -73,13 +73,14 @@ def test_added_methods_wait_for_no_generated_table_and_a_classifier_gets_a_note(
 
 def test_a_headline_under_one_choice_is_that_choices_gain(run):
     found = run.tables["cuts-headlines"].set_index(["headline", "choice"]).gain
-    choice = "valley rule: guarded; collection: paper; score: balanced accuracy; seed: 101"
+    choice = "valley rule: guarded; other columns: drop; "
+    choice += "collection: paper; score: balanced accuracy; seed: 101"
     rows = run["scores"].query("sets == 'paper' and seed == 101")
     mean = rows.groupby("method")["balanced accuracy"].mean()
-    expected = mean["Cuts Selection, guarded"] - mean["blind cuts, guarded"]
+    expected = mean["Cuts Selection, guarded, dropping"] - mean["blind cuts, guarded, dropping"]
     name = "Cuts Selection over as few cuts by chance"
     assert found[name, f"control: blind cuts; {choice}"] == pytest.approx(expected)
-    assert len(found[name]) == 2 * 2 * 2 * 3 * 2
+    assert len(found[name]) == 2 * 2 * 2 * 2 * 3 * 2
 
 
 def test_a_lone_table_of_text_is_compared(run_notebook, tmp_path):
