@@ -146,10 +146,15 @@ def _no_notebooks_spelling_outlasts_a_test():
     spell(as_parameter)
 
 
+@pytest.fixture
+def in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture(autouse=True)
 def _doctests_write_to_scratch(request):
     if isinstance(request.node, pytest.DoctestItem):
-        request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
+        request.getfixturevalue("in_scratch")
 
 
 def load_or_skip():

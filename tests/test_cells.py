@@ -27,9 +27,7 @@ from histsim.settings import SettingError
 SAVED = Path(__file__).parent / "rules"
 
 
-@pytest.fixture(autouse=True)
-def _in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch")
 
 
 def run(command, fails=False):

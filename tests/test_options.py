@@ -16,10 +16,7 @@ from histsim.files import read_table
 from histsim.rules.conditions import Categories, Rule
 from histsim.study import table_list
 
-
-@pytest.fixture(autouse=True)
-def _in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch")
 
 
 def run(command, fails=False):

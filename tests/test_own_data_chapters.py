@@ -22,9 +22,7 @@ def suggested(name):
     return dict(shlex.split(pair) for pair in re.findall(r"-p (\w+ [^\s`]+)", prose))
 
 
-@pytest.fixture(autouse=True)
-def _in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch")
 
 
 @pytest.mark.parametrize("name", ["your-directions", "your-table"])

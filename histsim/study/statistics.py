@@ -4,6 +4,7 @@ A grid's ``rows`` have the columns ``set``, ``method``, ``seed``, ``fold`` and t
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,11 +33,11 @@ def corrected_intervals(scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFram
     by_set = scores.groupby("set", sort=False)
     n_scores, n_folds = by_set.size().min(), len(scores.index.unique("fold"))
     mean, variance = by_set.mean(), by_set.var() * (1 / n_scores + 1 / (n_folds - 1))
-    margin = stats.t.ppf(1 - LEVEL / 2, n_scores - 1) * np.sqrt(variance)
+    margin = _margin(np.sqrt(variance), n_scores - 1)
     freedom = (n_scores - 1) * (variance.sum() ** 2 / (variance**2).sum()).fillna(1)
     error = np.sqrt(variance.sum()) / len(variance)
     mean.loc[ALL_SETS] = mean.mean()
-    margin.loc[ALL_SETS] = stats.t.ppf(1 - LEVEL / 2, freedom) * error
+    margin.loc[ALL_SETS] = _margin(error, freedom)
     return mean, margin
 
 
@@ -58,7 +59,7 @@ def intervals(scores: pd.DataFrame) -> pd.DataFrame:
     Both are Student's; ``p`` tests a mean of zero. Empty cells are units that a row does not have.
     """
     mean, error, freedom = scores.mean(axis=1), scores.sem(axis=1), scores.count(axis=1) - 1
-    margin = stats.t.ppf(1 - LEVEL / 2, freedom) * error
+    margin = _margin(error, freedom)
     p = 2 * stats.t.sf(abs(mean.round(9) / error).fillna(0), freedom)
     return pd.DataFrame({"mean": mean.round(9), "margin": margin, "p": p})
 
@@ -66,9 +67,14 @@ def intervals(scores: pd.DataFrame) -> pd.DataFrame:
 def across_sets(gains: pd.Series) -> dict[str, float]:
     """From a gain on each set: their mean, half of its 95% t interval, and Wilcoxon's test."""
     moved = gains.dropna().round(8).loc[lambda gain: gain != 0].to_numpy(float)
-    margin = stats.t.ppf(1 - LEVEL / 2, gains.count() - 1) * gains.sem()
+    margin = _margin(gains.sem(), gains.count() - 1)
     tally = {"wins": int(sum(moved > 0)), "losses": int(sum(moved < 0))}
     return {"gain": gains.mean(), "±": margin, **tally, "p": _wilcoxon(moved)}
+
+
+def _margin(error: Any, freedom: Any) -> Any:
+    """Half of Student's 95% interval, from a standard error and its degrees of freedom."""
+    return stats.t.ppf(1 - LEVEL / 2, freedom) * error
 
 
 def _wilcoxon(gains: np.ndarray) -> float:

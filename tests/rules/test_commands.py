@@ -18,9 +18,7 @@ from histsim.cli import main
 IRIS = str(hs.datasets.path("iris"))
 
 
-@pytest.fixture(autouse=True)
-def _in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch")
 
 
 def run(*arguments, fails=False):
