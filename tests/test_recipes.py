@@ -1,4 +1,4 @@
-"""Each command in docs/extending.md, run as it is typed there, on files of our own."""
+"""Each command in the pages on extending, run as it is typed there, on files of our own."""
 
 import os
 import re
@@ -15,7 +15,7 @@ import pytest
 from sklearn.datasets import load_wine
 
 ROOT = Path(__file__).parents[1]
-PAGE = (ROOT / "docs/extending.md").read_text("utf-8")
+PAGE = "".join(page.read_text("utf-8") for page in sorted(ROOT.glob("docs/extending*.md")))
 COMMANDS = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.S)).splitlines()
 COMMANDS += re.findall(r"^papermill .*", (ROOT / "docs/reproduce.md").read_text("utf-8"), re.M)
 
@@ -50,7 +50,7 @@ EXPECTED = {
         "data/results/circular-fair-test.csv": ["traps.csv,overlap,36,"],
         "data/results/circular-headlines.csv": ["overlap over bin by bin"],
     },
-    "mine:overlap --export": {
+    ":overlap --export": {
         "data/results/circular-fair-test.csv": ["wind,overlap,36,"],
         "tables/circular-fair-test-pairs.tex": [r"overlap & wind & \raggedright modulo MPAC"],
     },
@@ -74,7 +74,7 @@ def desk(tmp_path):
     traps = {"species": species, "year": rng.integers(2020, 2023, 300)}
     traps["time"] = rng.normal(species / 5, 0.1) % 1
     pd.DataFrame(traps).to_csv(tmp_path / "traps.csv", index=False)
-    for name, text in re.findall(r"`(mine\.\w+)`:\s+```\w+\n(.*?)```", PAGE, re.S):
+    for name, text in re.findall(r"`(\w+\.\w+)`:\s+```\w+\n(.*?)```", PAGE, re.S):
         (tmp_path / name).write_text(text)
     (tmp_path / "notebooks").mkdir()
     shutil.copy(ROOT / "notebooks/07-cuts-tables.ipynb", tmp_path / "notebooks")
