@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import histsim as hs
-from histsim.analyses import split_table
 from histsim.analyses.compare_options import CompareOptions
+from histsim.analyses.split_table import read_groups
 from histsim.analyses.timestamps import Timestamps
 from histsim.cli import main
 
@@ -443,8 +443,14 @@ def test_limits_on_groups_pairs_and_panels(run, tmp_path, monkeypatch):
     assert "501 groups" in run("--period 360", g=range(501), x=[100] * 501).stderr
     table = {"g": [0, 1] * 61, "w": np.repeat(range(61), 2), "x": [100] * 122}
     assert "61 panels" in run(f"--period 360 --within w --plot {tmp_path}/x.png", **table).stderr
-    monkeypatch.setattr(split_table, "MAX_PAIRS", 60)
+    monkeypatch.setattr("histsim.analyses.pairs.MAX_PAIRS", 60)
     assert "61 pairs" in run("--period 360 --within w", **table).stderr
+
+
+def test_those_limits_do_not_keep_groups_from_being_read(tmp_path):
+    table = {"g": [*range(600)] * 2, "w": np.repeat([0, 1], 600), "x": 100}
+    pd.DataFrame(table).to_csv(file := tmp_path / "data.csv", index=False)
+    assert len(read_groups(file, "x", ["g"], within=["w"], period=360).summary()) == 1200
 
 
 def test_names_stay_text(tmp_path):

@@ -19,6 +19,8 @@ from histsim.comparison.significance import USUAL_RESAMPLES, TooFewBlocks
 from histsim.settings import SettingError, listing, setting
 
 ALPHA = 0.05
+MAX_GROUPS = 500
+MAX_PAIRS = 125_000
 MAX_PLAIN_HOLM = 250  # pairs; with more, 9,999 resamples could hardly show a difference
 FEWEST_RESAMPLES = 999
 NEARBY = 50  # rows
@@ -98,6 +100,7 @@ class Groups:
         Pairs are tested only if the rows have blocks, come in runs of ``block_rows``, or are
         declared ``independent``. ``track`` may wrap the list of pairs, to show progress.
         """
+        self._check_size()
         pairs = [
             (s, *pair) for s, groups in self.strata.items() for pair in combinations(groups, 2)
         ]
@@ -120,6 +123,13 @@ class Groups:
         table = table[[name for name in (self.within, *COLUMNS) if name and name in table]]
         table.attrs["notes"] = [*notes, *(self._doubts(everyone) if independent else [])]
         return table
+
+    def _check_size(self) -> None:
+        sizes = [len(groups) for groups in self.strata.values()]
+        if max(sizes) > MAX_GROUPS:
+            raise ValueError(f"{self.by!r} gives {max(sizes):,} groups; the limit is {MAX_GROUPS}.")
+        if (pairs := sum(math.comb(size, 2) for size in sizes)) > MAX_PAIRS:
+            raise ValueError(f"That makes {pairs:,} pairs of groups; the limit is {MAX_PAIRS:,}.")
 
     def _doubts(self, groups: list[tuple[str, Group]]) -> Iterator[str]:
         """Signs that the rows are not the independent observations that they were said to be."""

@@ -1,6 +1,5 @@
 """Split a user's table into groups of readings, and account for each row that is left out."""
 
-import math
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -19,9 +18,6 @@ from histsim.comparison.blocks import LABEL
 from histsim.files import read_table
 from histsim.files.cells import doubts
 from histsim.settings import SettingError, listing, setting
-
-MAX_GROUPS = 500
-MAX_PAIRS = 125_000
 
 
 def read_groups(
@@ -64,7 +60,11 @@ def split(table: pd.DataFrame, options: CompareOptions) -> Groups:
     chosen = _chosen(list(rows["group"].cat.categories), options.only)
     used, left_out = _sift(rows, table, options, chosen)
     sizes = used.groupby("stratum", observed=True)["group"].nunique()
-    _check_size(sizes, listing(options.by or options.values))
+    if sizes.empty or sizes.max() < 2:
+        raise ValueError(
+            f"There is nothing to compare: {listing(options.by or options.values)} must give two "
+            f"or more groups with values (inside one label of {setting('within')}, if you use it)."
+        )
 
     # The reader takes text for categories, but among values NE and ne are one direction.
     texts = [table[name] for name in options.values if table[name].dtype == object]
@@ -157,16 +157,3 @@ def _cautions(
             f"The labels in {listing(options.block)} are not numbers or times, so the test takes "
             "the blocks as separate units, such as cameras, that do not depend on each other."
         )
-
-
-def _check_size(sizes: pd.Series, by: str) -> None:
-    """``sizes`` has the number of groups in each stratum."""
-    if sizes.empty or sizes.max() < 2:
-        raise ValueError(
-            f"There is nothing to compare: {by} must give two or more groups with values "
-            f"(inside one label of {setting('within')}, if that is used)."
-        )
-    if sizes.max() > MAX_GROUPS:
-        raise ValueError(f"{by} gives {sizes.max():,} groups; the limit is {MAX_GROUPS}.")
-    if (pairs := sum(math.comb(size, 2) for size in sizes)) > MAX_PAIRS:
-        raise ValueError(f"That makes {pairs:,} pairs of groups; the limit is {MAX_PAIRS:,}.")
