@@ -8,49 +8,73 @@ from histsim.plots.style import BLACK, BLUE, GREY, VERMILION, short_labels, styl
 from histsim.study.statistics import intervals
 
 MOST_DOTS = 150
-KEY = """Gains are in points. *Typical* is the median over the choices, and *same sign* counts those
-that agree with it. Where that is under nine in ten, the last column names what turns the sign."""
+KEY = """Gains are in points, and *typical* is their median over the choices. *Ahead* and *behind*
+count the choices with a gain and with a loss; any others are level. In brackets are the clear
+ones, whose 95% interval leaves out 0. *Without one* is the typical gain when the table or other
+unit that supports it most is left out. *Depends on* names each kind of choice that moves the
+typical gain across 0, and says how far it moves."""
 
 
 def rows(name: str, gains: pd.DataFrame) -> pd.DataFrame:
     """The mean gain under each choice, with its 95% interval across the columns.
 
     The index has a named level for each kind of choice. A column is a table or another unit.
+    The ``strongest`` unit is the one that does most for the sign of the typical gain.
     """
+    gains = gains.dropna(how="all")
     choices = gains.index.to_frame().to_dict("records")
     mean, margin, _ = intervals(gains).to_numpy().T
     found = pd.DataFrame({"gain": mean, "low": mean - margin, "high": mean + margin}).round(9)
     found.insert(0, "choice", ["; ".join(f"{k}: {v}" for k, v in c.items()) for c in choices])
     found.insert(0, "headline", name)
-    return found.dropna(subset="gain").reset_index(drop=True)
+    if gains.shape[1] < 2 or gains.empty:
+        return found.assign(strongest=None, without=np.nan)
+    others = (gains.count(axis=1) - 1).replace(0, np.nan)
+    pulls = gains.sub(mean, axis=0).div(others, axis=0).fillna(0)  # of each unit on each mean
+    at = (pulls.mean() * (np.sign(found.gain.median()) or 1)).round(9).argmax()
+    without = (mean - pulls.iloc[:, at]).round(9).to_numpy()
+    return found.assign(strongest=str(gains.columns[at]), without=without)
 
 
 def summary(found: pd.DataFrame) -> pd.DataFrame:
-    """For each headline of ``rows``: its typical gain, its range, and whether its sign holds."""
+    """For each headline of ``rows``: its typical gain, its range, and what it hangs on."""
     each = {name: _sum_up(some) for name, some in found.groupby("headline", sort=False)}
     return pd.DataFrame(list(each.values()), pd.Index(list(each), name="headline"))
 
 
-def _sum_up(found: pd.DataFrame) -> dict[str, object]:
-    gain = found.gain.reset_index(drop=True)
-    agrees = np.sign(gain) == np.sign(typical := round(gain.median(), 9))
+def turning(found: pd.DataFrame) -> dict[str, pd.Series]:
+    """For one headline: each kind of choice that turns its sign, with each value's typical gain."""
     kinds = pd.DataFrame(dict(p.split(": ", 1) for p in c.split("; ")) for c in found.choice)
-    # How far knowing one kind of choice tells the sign. Any that tells half as much is named too.
-    telling = kinds.apply(lambda k: agrees.groupby(k).transform("mean").var()).round(9)
-    turning = telling.index[telling >= telling.max() / 2] if agrees.mean() < 0.9 else []
+    gain = found.gain.reset_index(drop=True)
+    typical = {kind: gain.groupby(kinds[kind]).median().round(9) for kind in kinds}
+    return {kind: each for kind, each in typical.items() if each.min() < 0 < each.max()}
+
+
+def _sum_up(found: pd.DataFrame) -> dict[str, object]:
+    gain, strongest = found.gain, found.strongest.iloc[0]
+    moves = (f"{k} ({_points(x.min())} to {_points(x.max())})" for k, x in turning(found).items())
+    without = f"{_points(found.without.median())} ({strongest})" if pd.notna(strongest) else ""
     return {
-        "typical": typical,
+        "typical": round(gain.median(), 9),
         "lowest": gain.min(),
         "highest": gain.max(),
-        "same sign": f"{agrees.sum()} of {len(gain)}",
-        "depends on": ", ".join(turning),
+        "choices": len(gain),
+        "ahead": f"{sum(gain > 0)} ({sum(found.low > 0)})",
+        "behind": f"{sum(gain < 0)} ({sum(found.high < 0)})",
+        "without one": without,
+        "depends on": ", ".join(moves),
     }
+
+
+def _points(gain: float) -> str:
+    return f"{round(gain, 9):z.1f}".replace("-", "−")
 
 
 @styled
 def figure(found: pd.DataFrame) -> Figure:
-    """A row of dots for each headline, one dot for each choice, up to ``MOST_DOTS``."""
+    """A row of dots for each headline. Its end says how many of the choices are drawn."""
     typical = found.groupby("headline", sort=False).gain.median()
+    n_choices = found.groupby("headline", sort=False).size()
     found = pd.concat(_thinned(found[found.headline == name]) for name in typical.index)
     headlines = found.groupby("headline", sort=False)
     drawing = Figure(figsize=(7.2, 1.2 + 0.36 * len(headlines)))
@@ -69,6 +93,11 @@ def figure(found: pd.DataFrame) -> Figure:
     ax.tick_params(axis="y", which="both", length=0)
     ax.grid(axis="y", which="minor", color="0.9")
     ax.axvline(0, color=BLACK, linewidth=0.6, zorder=0)
+    counts = [f"{MOST_DOTS} of {n:,}" if n > MOST_DOTS else f"all {n}" for n in n_choices]
+    right = ax.secondary_yaxis("right", ylabel="choices drawn")
+    right.set_ticks(places, counts)
+    right.tick_params(length=0, labelsize="small")
+    right.spines["right"].set_visible(False)
     drawing.legend(loc="outside upper right", ncols=4, handletextpad=0.1)
     return drawing
 
