@@ -41,6 +41,12 @@ def render(notebooks: Mapping[str, NotebookNode], figures: Iterable[Path] = ()) 
     )
 
 
+def cells(notebook: NotebookNode) -> list[NotebookNode]:
+    """All but those whose tags the notebook gave to ``show.leave_out``."""
+    left_out = set(notebook.metadata.get("histsim", {}).get("left_out", []))
+    return [cell for cell in notebook.cells if left_out.isdisjoint(cell.metadata.get("tags", []))]
+
+
 def slug(text: str) -> str:
     """The words of a heading, or of JupyterLab's anchor for it, as part of an id.
 
@@ -56,7 +62,7 @@ class _Chapter:
     def __init__(self, name: str, book: NotebookNode, ids: set[str], svgs: dict[str, Path]) -> None:
         self.name, self.ids, self.svgs = name, ids, svgs
         self.has: dict[str, list[tuple[str, str]]] = defaultdict(list)  # ids and words, by kind
-        self.tokens = [token for cell in book.cells for token in self._cell(cell)]
+        self.tokens = [token for cell in cells(book) for token in self._cell(cell)]
         title = self.has["h1"][0][1] if self.has["h1"] else name
         self.link = f'<a href="#{quote(name)}">{escape(title)}</a>'
 

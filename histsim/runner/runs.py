@@ -148,6 +148,8 @@ def _run_one(plan: Plan, name: str, staging: Path, stop: Future[None]) -> list[s
     file = f"notebooks/{plan.stored[name].name}"
     (scratch / "saved").write_text(f"{file}\n", "utf-8")
     variables = {"HISTSIM_OUTPUT": str(staging), "HISTSIM_SAVED": str(scratch / "saved")}
+    (scratch / "left-out").touch()
+    variables["HISTSIM_LEFT_OUT"] = str(scratch / "left-out")
     variables["HISTSIM_EXPORT"] = "1" if plan.export else ""
     if len(plan.settings) > 4 * joblib.cpu_count() and not setting.changes:
         # The cores are busy, workers are slow to start, and idle threads spin.
@@ -163,8 +165,10 @@ def _run_one(plan: Plan, name: str, staging: Path, stop: Future[None]) -> list[s
         cause = "Its results no longer bear out" if failures else "Its parameters are not those of"
         notice = f"{inputs.NOT_THE_REFERENCE} {cause} the stored findings, which are left out."
         notebook.cells.insert(1, nbformat.v4.new_markdown_cell(notice, id="not-the-reference"))
-    if mark.exists():
-        notebook.cells = [cell for cell in notebook.cells if not findings.is_finding(cell)]
+    if left_out := sorted(set((scratch / "left-out").read_text("utf-8").splitlines())):
+        notebook.metadata["histsim"] = {"left_out": left_out}
+    if mark.exists():  # the reference run keeps every cell, since it replaces its own source
+        notebook.cells = [cell for cell in report.cells(notebook) if not findings.is_finding(cell)]
     (staging / file).write_bytes(f"{nbformat.writes(notebook)}\n".encode())
     return failures
 

@@ -122,6 +122,16 @@ def save(relative_path: str, content: str | bytes) -> None:
             print(relative_path, file=saved)
 
 
+def leave_out(*tags: str) -> None:
+    """Leave the cells with any of these tags out of this run's report. They are still run.
+
+    Outside ``histsim reproduce`` it does nothing.
+    """
+    if run_folder():
+        with Path(os.environ["HISTSIM_LEFT_OUT"]).open("a", encoding="utf-8") as left_out:
+            left_out.writelines(f"{tag}\n" for tag in tags)
+
+
 def result_path(name: str) -> Path:
     """The CSV that another notebook saved in this run; outside a run, the stored reference."""
     return (run_folder() or ROOT) / "data" / "results" / f"{name}.csv"

@@ -432,3 +432,20 @@ def test_an_edited_step_gives_its_results_as_a_changed_run():
     page = Path("runs/edited/report.html").read_text("utf-8")
     assert "0.500" in page and "the end" in page and "not the reference run" in page
     assert "it is 0.33" not in page and "it is small" not in page
+
+
+def test_cells_that_are_left_out_leave_the_page_and_a_changed_notebook_but_never_the_source():
+    write_notebook("21-short", "n = 1", "show.leave_out('wind', 'unused')")
+    notebook = nbformat.read("notebooks/21-short.ipynb", 4)
+    notebook.cells += [
+        new_markdown_cell("See [the airports](#Airports)."),
+        new_markdown_cell("## Airports", metadata={"tags": ["wind"]}),
+        new_code_cell("print('New' + 'ark')", metadata={"tags": ["other", "wind"]}),
+    ]
+    nbformat.write(notebook, "notebooks/21-short.ipynb")
+    for folder, given, stays in [(".", [], True), ("out", ["-p", "n", "2"], False)]:
+        assert reproduce("short", "--out", folder, *given).exit_code == 0
+        page = Path(folder, "report.html").read_text("utf-8")
+        assert "the airports" in page and "Airports" not in page and "Newark" not in page
+        assert set(re.findall(r'href="#([^"]*)', page)) <= set(re.findall(r' id="([^"]*)', page))
+        assert ("Newark" in Path(folder, "notebooks/21-short.ipynb").read_text()) == stays
