@@ -8,6 +8,7 @@ from sklearn.preprocessing import FunctionTransformer, KBinsDiscretizer
 
 import histsim as hs
 from histsim.study.cuts import fair
+from histsim.study.cuts.rounds import FACTORS
 
 IRIS, GLASS = hs.datasets.load("iris"), hs.datasets.load("glass")
 QUICK = {"repeats": 2, "tuned_repeats": 1, "draws": 2, "generated": 2}
@@ -61,7 +62,7 @@ def test_a_users_copy_of_cuts_selection_gets_the_same_control(run):
 
 
 def test_cuts_that_are_not_mds_get_as_many_random_ones(run):
-    cuts = run.tables["controls-by-set"].cuts.unstack()
+    cuts = run.tables["controls-by-set"].cuts.droplevel(FACTORS).unstack()
     assert cuts["random cuts for KBinsDiscretizer"].equals(cuts.KBinsDiscretizer)
     assert cuts.KBinsDiscretizer["wider", "wine"] == 26 > cuts.MD["wider", "wine"]
 
