@@ -1,13 +1,14 @@
 """The papers' algorithms as they state them: slow, plain, and for small inputs.
 
 Read these to learn what histsim computes. The tests hold the fast versions to the same answers.
-The paper's test for valleys is plain enough as the library runs it: see ``cuts.fixed_points``.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from itertools import combinations, pairwise
-from math import inf, isfinite, isnan, log2
+from fractions import Fraction
+from itertools import combinations, groupby, pairwise
+from math import floor, inf, isfinite, isnan, log2
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -95,6 +96,76 @@ def pairs_to_separate(X: ArrayLike, y: ArrayLike) -> set[tuple[int, int]]:
     found = set(zip(regions, np.asarray(y), strict=True))
     labels = [{label for other, label in found if other == region} for region in regions]
     return {(a, b) for a, b in combinations(range(len(rows)), 2) if labels[a] != labels[b]}
+
+
+def smoothed_histogram(x: ArrayLike, bins: int | None = None) -> list[tuple[float, float]]:
+    """The bars of a column ``x`` as (place, height), with the mean of each two set between them.
+
+    This is the smoothing of Ognjenovic and others (2022). They give no number of bins, so we take
+    ``floor(1 + log2 n)`` for n known values. A bin holds its lower edge, and the last one both.
+
+    >>> smoothed_histogram([0, 1, 1, 4], bins=2)
+    [(1.0, 3), (2.0, 2.0), (3.0, 1)]
+    """
+    known = filter(isfinite, np.asarray(x, dtype=float).tolist())
+    values = [Fraction(str(value)) for value in known]  # exact, so that none slips over an edge
+    bins = bins or floor(1 + log2(len(values)))
+    least, width = min(values), (max(values) - min(values)) / bins
+    counts = Counter(min(floor((value - least) / width), bins - 1) for value in values)
+    bars = [(least + i * width + width / 2, counts[i]) for i in range(bins)]
+    between = [((a + b) / 2, (g + h) / 2) for (a, g), (b, h) in pairwise(bars)]
+    return sorted((float(place), height) for place, height in [*bars, *between])
+
+
+def fixed_points(
+    x: ArrayLike, k: float = 1.2, bins: int | None = None
+) -> list[tuple[float, float, float]]:
+    """The valleys of a column ``x``, each as the places of its floor and of its two peaks.
+
+    This is equation 1 of Ognjenovic and others (2022). In the smoothed histogram, a local minimum
+    of height g_i between its nearest local maxima g_j and g_k is a valley if::
+
+        (g_j + g_k) / 2 > K g_i
+
+    Neighbouring bars of equal height count as one, in their middle. An end bar can be a maximum.
+
+    >>> fixed_points([0, 0, 0, 3, 6, 6, 6], bins=3)
+    [(3.0, 1.0, 5.0)]
+    """
+    if len(set(filter(isfinite, np.asarray(x, dtype=float)))) < 2:
+        return []
+    levels = groupby(smoothed_histogram(x, bins), key=lambda bar: bar[1])
+    bars = [(median(place for place, _ in level), height) for height, level in levels]
+    g = [height for _, height in bars]
+    maxima = [i for i in range(len(g)) if g[i] == max(g[max(i - 1, 0) : i + 2])]
+    valleys = []
+    for left, right in pairwise(maxima):
+        i = min(range(left, right), key=lambda i: g[i])
+        if round((g[left] + g[right]) / 2 - k * g[i], 9) > 0:
+            valleys.append((bars[i][0], bars[left][0], bars[right][0]))
+    return valleys
+
+
+def cuts_selection(
+    X: ArrayLike, y: ArrayLike, k: float = 1.2, bins: int | None = None
+) -> list[list[float]]:
+    """The Cuts Selection Method of Ognjenovic and others (2022): the MD cuts that match a valley.
+
+    The paper leaves two things open, and these readings are ours. A valley matches the nearest cut
+    between its two peaks, the lower one on a tie. A column with no match keeps all its MD cuts.
+
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], ["no", "no", "no", "yes", "yes", "no"]
+    >>> md_cuts(X, y), cuts_selection(X, y)
+    ([[4.5, 8.5]], [[4.5]])
+    """
+    selection = []
+    for column, cuts in zip(np.transpose(X), md_cuts(X, y), strict=True):
+        matching = set()
+        for valley, left_peak, right_peak in fixed_points(column, k, bins):
+            if between := [cut for cut in cuts if left_peak < cut <= right_peak]:
+                matching.add(min((abs(cut - valley), cut) for cut in between)[1])
+        selection.append(sorted(matching) or cuts)
+    return selection
 
 
 def entropy(classes: Sequence[Hashable] | np.ndarray) -> float:
