@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from histsim.settings import count
 from histsim.study.paths import DATA
 
 PATH = "data/results/ledger.csv"
@@ -24,6 +25,14 @@ MEANINGS = {
     ),
     "open": "differs, and we do not know why.",
     "not-run": "its data could not be had.",
+}
+_TOTALS = {
+    "match": "We get {} exactly as printed.",
+    "within-noise": "For {}, chance in a random procedure covers the difference.",
+    "explained": "For {}, we can show why our number differs.",
+    "consistent": "For {}, the paper leaves a choice unstated, and some choice gives its number.",
+    "open": "For {}, our number differs and we do not know why.",
+    "not-run": "This run left out {}.",
 }
 SEARCHED = "Found by a search."
 STANDARD_ERRORS = 3
@@ -129,15 +138,17 @@ def by_table(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def headline(rows: pd.DataFrame) -> str:
-    """The table cells' totals in two sentences."""
+    """The totals of the tables' cells, in a few sentences."""
     cells = rows[rows.item.str.startswith("Table")]
     counts = cells.verdict.value_counts()
-    verdicts = ", ".join(f"{counts[name]} {name}" for name in MEANINGS if name in counts)
-    matches = cells[cells.verdict == "match"]
-    departures = matches.procedure != ""
-    searched = matches.procedure.str.contains(SEARCHED, regex=False)
-    return (
-        f"Of {len(cells)} table cells: {verdicts}. Of the matches, {(~departures).sum()} follow "
-        f"the text and {departures.sum()} use a declared departure from it "
-        f"({searched.sum()} found by a search)."
-    )
+    outcomes = [text.format(count(counts[v], "cell")) for v, text in _TOTALS.items() if v in counts]
+    sentences = [f"We checked {count(len(cells), 'cell')} of the printed tables.", *outcomes]
+    steps = cells.procedure[(cells.verdict == "match") & (cells.procedure != "")]
+    if len(steps):
+        sentences.append(
+            f"For {len(steps)} of the exact matches we use a step that the paper's text does not "
+            "give, such as a habit of the authors' program; the ledger names each step."
+        )
+    if searched := steps.str.contains(SEARCHED, regex=False).sum():
+        sentences.append(f"For {searched} of those we tried several steps and kept the best fit.")
+    return " ".join(sentences)
