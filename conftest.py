@@ -26,6 +26,9 @@ settings.load_profile("quick")
 
 SHARED = Path(__file__).parents[1] / "shared"
 NO_SHARED = "needs the ../shared folder"
+TAKE_GIVEN = """
+assert set(_given) <= set(globals()), "There is no such parameter"
+globals().update(_given)"""
 
 
 @pytest.fixture(scope="session")
@@ -85,6 +88,11 @@ class Run(dict):
         self.text += views["text/plain"] + "\n"
 
 
+def run_all(sources, names):
+    for source in sources:
+        exec(source, names)
+
+
 @pytest.fixture(scope="session")
 def run_notebook():
     """Runs a notebook's code in this process, as a reader who edits it would, and gives a ``Run``.
@@ -92,9 +100,10 @@ def run_notebook():
     A mark names a cell by a tag or by a name that it defines. An edit is ``(mark, old, new)``,
     or ``(mark, source)`` for the whole cell. ``until`` marks the last cell to run, and ``only``
     lists the marks of the only ones. Cells tagged ``finding`` run only with ``findings=True``.
+    ``runner`` is given the cells' sources and the ``Run``, for a test that runs them its own way.
     """
 
-    def run(name, /, *edits, until=None, only=None, findings=False, **given):
+    def run(name, /, *edits, until=None, only=None, findings=False, runner=run_all, **given):
         cells = code_cells(name)
         last = cell_of(cells, until) if until else cells[-1]
         chosen = [cell_of(cells, mark) for mark in only] if only else cells[: cells.index(last) + 1]
@@ -102,7 +111,14 @@ def run_notebook():
             old, new = change if len(change) == 2 else (cell.source, *change)
             assert cell.source.count(old) == 1, f"{old!r} is not once in:\n{cell.source}"
             cell.source = cell.source.replace(old, new)
-        names = Run()
+        names, sources = Run(), []
+        for cell in chosen:
+            tags = cell.metadata.get("tags", [])
+            if "parameters" in tags:
+                names["_given"] = given
+                sources.append(f"{cell.source}\n{TAKE_GIVEN}")
+            elif findings or "finding" not in tags:
+                sources.append(cell.source)
         with (
             joblib.parallel_config("sequential"),
             mock.patch.object(sys, "path", [*sys.path, str(Path.cwd())]),
@@ -111,13 +127,7 @@ def run_notebook():
             mock.patch("histsim.study.show.display", names.keep_text),
             mock.patch("histsim.study.inputs.display", names.keep_text),
         ):
-            for cell in chosen:
-                tags = cell.metadata.get("tags", [])
-                if findings or "finding" not in tags:
-                    exec(cell.source, names)
-                if "parameters" in tags:
-                    assert set(given) <= set(names), "There is no such parameter"
-                    names |= given
+            runner(sources, names)
         return names
 
     return run
