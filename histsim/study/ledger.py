@@ -62,6 +62,10 @@ class Recomputed:
     tried: str = ""  # on the printed number, should it differ with no cause shown
     ours: str = ""  # how our number came about, should the two differ
 
+    @property
+    def described(self) -> float:
+        return self.reproduced if self.as_described is None else self.as_described
+
 
 @cache
 def published(paper: str) -> pd.Series:
@@ -118,9 +122,8 @@ def build(paper: str, numbers: Iterable[Recomputed]) -> pd.DataFrame:
         number = found.get(key)
         ours = {"as_described": "", "reproduced": "", "procedure": ""}
         if number:
-            described = number.reproduced if number.as_described is None else number.as_described
             ours = {
-                "as_described": f"{described:.6g}",
+                "as_described": f"{number.described:.6g}",
                 "reproduced": f"{number.reproduced:.6g}",
                 "procedure": number.procedure,
             }
@@ -140,7 +143,7 @@ def by_table(rows: pd.DataFrame) -> pd.DataFrame:
 def headline(rows: pd.DataFrame) -> str:
     """The totals of the tables' cells, in a few sentences."""
     cells = rows[rows.item.str.startswith("Table")]
-    counts = cells.verdict.value_counts()
+    counts = cells.verdict.value_counts().to_dict()
     outcomes = [text.format(count(counts[v], "cell")) for v, text in _TOTALS.items() if v in counts]
     sentences = [f"We checked {count(len(cells), 'cell')} of the printed tables.", *outcomes]
     steps = cells.procedure[(cells.verdict == "match") & (cells.procedure != "")]

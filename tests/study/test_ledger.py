@@ -1,5 +1,7 @@
+import re
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from histsim.study import charts, ledger
@@ -53,3 +55,13 @@ def test_the_ledger_figure_draws_each_verdict():
 def test_a_mistyped_key_is_an_error():
     with pytest.raises(KeyError, match="MD rule"):
         ledger.build("cuts", [Recomputed("Table 3", "iris", "MD rule", 6)])
+
+
+def test_the_headline_gives_each_total_that_is_not_zero():
+    verdicts = ["match"] * 3 + ["open"]
+    procedures = ["", "A habit.", f"A guess. {ledger.SEARCHED}", ledger.SEARCHED]
+    rows = pd.DataFrame({"item": "Table 1", "verdict": verdicts, "procedure": procedures})
+    assert re.findall(r"\d+(?: cells?)?", ledger.headline(rows)) == [
+        *("4 cells", "3 cells", "1 cell", "2", "1")
+    ]
+    assert ledger.headline(rows[:1]).endswith("We get 1 cell exactly as printed.")
