@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from histsim import Circular, compare, histogram, pairwise
-from histsim.study.circular import own_task, retrieval
+from histsim.study.circular import own_task, retrieval, trials
+from histsim.study.circular import rivals as fast
 from histsim.study.circular.retrieval import all_scores, side_by_side
 from histsim.study.statistics import intervals
 
@@ -35,13 +36,21 @@ def credit(rivals):
 def test_kuiper_is_the_greatest_difference_between_the_shares_of_an_arc(rivals, a, b):
     arcs = [(start + np.arange(n)) % BINS for start in range(BINS) for n in range(BINS)]
     greatest = max(np.isin(a, arc).mean() - np.isin(b, arc).mean() for arc in arcs)
-    assert apart(rivals.kuiper, a, b) == pytest.approx(greatest, abs=1e-9)
+    assert apart(fast.kuiper, a, b) == pytest.approx(greatest, abs=1e-9)
 
 
 @given(samples, samples)
 def test_watson_is_the_variance_of_the_gap_between_scipys_distribution_functions(rivals, a, b):
     first, second = (stats.ecdf(x).cdf.evaluate(np.append(a, b)) for x in (a, b))
-    assert apart(rivals.watson, a, b) == pytest.approx(np.var(first - second))
+    assert apart(fast.watson, a, b) == pytest.approx(np.var(first - second))
+
+
+@given(st.lists(samples, min_size=2, max_size=5))
+def test_the_fast_statistics_are_those_that_the_notebook_defines(rivals, some):
+    H = np.array([np.bincount(x, minlength=BINS) for x in some])
+    for name in "kuiper", "watson":
+        plain = [[getattr(rivals, name)(h, g) for g in H[1:]] for h in H]
+        assert 1 - getattr(fast, name)(H, H[1:]) == pytest.approx(np.array(plain), abs=1e-13)
 
 
 @given(samples, samples)
@@ -54,7 +63,7 @@ def test_the_mean_directions_are_scipys_unless_a_sample_balances(rivals, a, b):
 
 @given(samples, samples, st.integers(1, BINS))
 def test_no_rival_depends_on_the_origin(rivals, a, b, turn):
-    for measure in rivals.mean_direction, rivals.kuiper, rivals.watson:
+    for measure in rivals.mean_direction, fast.kuiper, fast.watson:
         turned = apart(measure, (a + turn) % BINS, (b + turn) % BINS)
         assert turned == pytest.approx(apart(measure, a, b), abs=1e-9)
 
@@ -182,10 +191,9 @@ def test_an_own_task_with_weights_and_gaps_scores_as_the_slow_search_does(on_fil
     assert scores["modulo MPAC", 8] != scores["ordinal MPAC", 8]
 
 
-def test_a_smaller_sample_of_weighted_rows_is_drawn_by_weight(run_notebook):
-    smaller = run_notebook("circular-fair-test", until="smaller_samples")["smaller_samples"]
-    rows = pd.DataFrame({"number": [0, 0, 1], "place": [0.1, 0.2, 0.3], "weight": [1e-9, 5, 2]})
-    drawn = smaller(rows, np.random.default_rng(0))["30"]
+def test_a_smaller_sample_of_weighted_rows_is_drawn_by_weight():
+    rows = pd.DataFrame({"sample": [0, 0, 1], "place": [0.1, 0.2, 0.3], "weight": [1e-9, 5, 2]})
+    drawn = trials.smaller_samples(rows, [30], np.random.default_rng(0))["30"]
     assert drawn.place.value_counts().to_dict() == {0.2: 30, 0.3: 30}
     assert "weight" not in drawn
 

@@ -1,14 +1,18 @@
 """A user's file as a task for the fair test, read as ``histsim compare`` reads it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from histsim import settings
 from histsim.analyses.split_table import read_groups
+from histsim.checks import check_count
 from histsim.study import inputs, table_list
+from histsim.study.circular.resampling import Score
 
+MAX_BINS = 360
 MAX_SAMPLES = 2_500  # the work grows with their square
 _FLAGS = ("wrap", "axial")
 
@@ -50,3 +54,47 @@ def _spelling(name: str, value: Any) -> str:
     name = {"by": "source", "within": "unit"}.get(name, name)
     own = name in ("value", "period", "unit", "source", "weight")
     return (settings.as_parameter if own else settings.as_reading)(name, value)
+
+
+def check_choices(
+    bins: Sequence[int], sizes: Sequence[int], origins: int, blurs: Sequence[float], seed: int
+) -> None:
+    """Stop at a choice that cannot be run."""
+    if not bins:
+        raise settings.SettingError("bins", "Give one number of bins or more, not [].")
+    for name, numbers, least, most in [
+        ("bins", bins, 2, MAX_BINS),
+        ("sizes", sizes, 1, math.inf),
+        ("origins", [origins], 1, MAX_BINS),
+        ("seed", [seed], 0, math.inf),
+    ]:
+        for number in numbers:
+            with settings.blame(name):
+                check_count(number, "It", most, least)
+    if not blurs or not 0 <= min(blurs) <= max(blurs) <= MAX_BINS:
+        problem = f"Give one or more, each from 0 to {MAX_BINS} bins, not {blurs}."
+        raise settings.SettingError("blurs", problem)
+
+
+def check_described(file: str, *describing: object) -> None:
+    """Stop if a file is described, but none is named."""
+    if not file and any(describing):
+        raise settings.SettingError("file", "Name the file that the other parameters describe.")
+
+
+def line_up(
+    built_in: Mapping[str, Score], contestants: Sequence[str], yours: Mapping[str, Score]
+) -> dict[str, Score]:
+    """The measures that take part: the built-in ones that were asked for, and the user's."""
+    for name, measure in yours.items():
+        if not callable(measure):
+            problem = f"{name} must be a function of two tables of counts, H and G."
+            raise settings.SettingError("measures", problem)
+    if unknown := [name for name in contestants if name not in built_in]:
+        problem = f"There is no {settings.listing(unknown)}. Choose from {', '.join(built_in)}."
+        raise settings.SettingError("contestants", problem)
+    field = {name: built_in[name] for name in built_in if name in (contestants or built_in)}
+    if len(field) + len(yours) < 2:
+        problem = "With your own `measures`, there must be two or more."
+        raise settings.SettingError("contestants", problem)
+    return {**field, **yours}
