@@ -134,12 +134,12 @@ def test_one_stations_days_are_not_separate_evidence(compare, names, block):
     table = table.assign(s=np.array(names)[table.index // 720], day=table.when.dt.day_of_year)
     found, message = compare(table, f"{TWO_WINDS} --block {block}")
     assert found == ""
-    assert "by the units alone (numbers as --text)" in message
+    assert "in 's'" in message and "the units alone (numbers also to --text)" in message
     assert compare(table, f"{TWO_WINDS} --block s --text s")[0].blocks.item() == 8
     table["when:date"] = table.when.dt.date
     a, b = (rows for _, rows in table.groupby("g"))
     blocks = [pd.MultiIndex.from_frame(rows[block.split(",")]) for rows in (a, b)]
-    with pytest.raises(ValueError, match="by the units alone"):
+    with pytest.raises(ValueError, match="in 's'.* the units alone, as text"):
         hs.permutation_test(a.x, b.x, hs.Circular(360), blocks=blocks)
 
 
@@ -155,6 +155,134 @@ def test_a_groups_one_site_or_a_year_or_an_hour_leaves_a_series_a_series(compare
     table, options = table.sort_values("when"), f"{TWO_WINDS} --resamples 999 --block"
     found = compare(table, f"{options} {block}")[0]
     assert found.p.item() == compare(table, f"{options} when:{plain}")[0].p.item()
+
+
+def traps(cameras, nights, seed, records=800):
+    """Two species from one source. At each camera, each has a habit of its own."""
+    rng = np.random.default_rng(seed)
+    camera, species, night = (rng.integers(n, size=records) for n in (cameras, 2, nights))
+    hours = (rng.normal(20, 2, (cameras, 2))[camera, species] + rng.normal(0, 2, records)) % 24
+    when = pd.to_datetime(24 * night + hours, unit="h", origin="2024-03-04").floor("min")
+    table = {"species": species, "camera": camera + 1, "night": night + 1, "week": night // 7 + 1}
+    return pd.DataFrame(table | {"when": when, "x": hours})
+
+
+def in_every_order(table, *keys):
+    """The same rows: sorted by each of the keys, then the other way round, and shuffled."""
+    orders = [table.sort_values(key.split(","), kind="stable") for key in keys]
+    return [*orders, orders[0][::-1], table.sample(frac=1, random_state=0)]
+
+
+@pytest.mark.parametrize(
+    ("block", "nights"),
+    [("camera,week", 70), ("week,camera", 70), ("camera,when:month", 180), ("camera,night", 30)],
+)
+def test_numbered_cameras_beside_a_time_stop_in_every_order_of_the_rows(compare, block, nights):
+    options, advised = "--value when --by species --resamples 999 --block", set()
+    keys = "when", "camera,when", "night,camera", "week,camera", "species,camera,when"
+    for rows in in_every_order(traps(12, nights, seed=0), *keys):
+        found, message = compare(rows, f"{options} {block}")
+        assert found == "" and "whether the numbers in 'camera' name units" in message
+        advised.add(compare(rows, f"{options} camera --text camera")[0].p.item())
+    assert len(advised) == 1
+
+
+def test_a_file_of_camera_weeks_stops_and_the_advice_gives_its_p_value(compare, shared):
+    table, options = pd.read_csv(shared / "cases/camera-weeks.csv"), "--value when --by species"
+    assert "numbers in 'camera'" in compare(table, f"{options} --block camera,week")[1]
+    found, _ = compare(table, f"{options} --block camera --text camera")
+    assert found.p.item() == pytest.approx(0.12, abs=0.01)
+
+
+@pytest.mark.parametrize(("cameras", "nights"), [(12, 28), (12, 30), (12, 31), (2, 31), (5, 30)])
+def test_cameras_and_nights_without_names_do_not_pass_for_months_and_days(cameras, nights):
+    for seed in range(10):
+        table = traps(cameras, nights, seed).sort_values(["camera", "night"])
+        a, b = (rows for _, rows in table.groupby("species"))
+        blocks = [list(zip(rows.camera, rows.night, strict=True)) for rows in (a, b)]
+        with pytest.raises(ValueError, match=r"numbers in 'label\[0\]', 'label\[1\]'.*MultiIndex"):
+            hs.permutation_test(a.x, b.x, hs.Circular(24), blocks=blocks)
+
+
+def with_parts_of_time(table):
+    """Adds the usual columns of numbers, and the same under names that say nothing."""
+    at, half = table.when.dt, table.when.dt.floor("12h")
+    parts = {"date": at.date, "year": at.year, "month": at.month, "day": at.day}
+    parts |= {"doy": at.day_of_year, "hour": at.hour + 1, "half": at.strftime("%p"), "noon": half}
+    return table.assign(**parts, c1=at.month, c2=at.day, c3=at.hour + 1, c4=at.strftime("%p"))
+
+
+@pytest.mark.parametrize(
+    ("block", "plain"),
+    [
+        *[(block, "when") for block in ("date,hour", "hour,date", "hour,day,month,year")],
+        *[(block, "date") for block in ("month,doy", "day,month", "c2,c1", "when:month,c2")],
+        *[(block, "noon") for block in ("date,half", "c4,date")],
+    ],
+)
+def test_parts_of_a_time_are_the_series_that_it_is_in_every_order(compare, block, plain):
+    table = with_parts_of_time(weather(70))
+    options = f"{TWO_WINDS} --resamples 199 --where hour>3 --block"
+    expected = compare(table, f"{options} {plain}")[0][["blocks", "p"]]
+    assert expected.p.notna().item()
+    for rows in in_every_order(table, "when", "g,hour"):
+        assert compare(rows, f"{options} {block}")[0][["blocks", "p"]].equals(expected)
+
+
+@pytest.mark.parametrize("parts", [["date", "hour"], ["doy", "month"], ["half", "date"]])
+def test_in_python_a_multiindex_names_the_parts(compare, parts):
+    table = with_parts_of_time(weather(70))
+    a, b = (rows for _, rows in table.sample(frac=1, random_state=0).groupby("g"))
+    blocks = [pd.MultiIndex.from_frame(rows[parts]) for rows in (a, b)]
+    test = hs.permutation_test(a.x, b.x, hs.Circular(360), blocks=blocks, rng=0)
+    assert test.pvalue == compare(table, f"{TWO_WINDS} --block {','.join(parts)}")[0].p.item()
+
+
+def test_hours_under_a_name_that_says_nothing_might_be_24_stations(compare):
+    found, message = compare(with_parts_of_time(weather(70)), f"{TWO_WINDS} --block date,c3")
+    assert found == "" and "numbers in 'c3'" in message and "rename them" in message
+
+
+def test_a_label_that_a_whole_group_shares_says_nothing_of_its_blocks(compare):
+    table = with_parts_of_time(weather(70)).assign(site=lambda rows: (rows.g == "a") + 7)
+    table["t"], options = table.doy, f"{TWO_WINDS} --resamples 199 --block"
+    assert compare(table, f"{options} site,t")[0].equals(compare(table, f"{options} date")[0])
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "blocks"),
+    [
+        (
+            "circular/bike_sharing_hour.csv",
+            "--value hr --by holiday --period 24 --weight cnt",
+            ["dteday", "mnth,dteday", "yr,mnth,dteday"],
+        ),
+        (
+            "circular/nyc_wind_2013.csv",
+            f"{AIRPORTS} --missing 0 --only EWR,JFK --where hour>5",
+            ["month,day,hour", "hour,day,month,year"],
+        ),
+        (
+            "field/ndbc_41002.txt.gz",
+            "--value WDIR,MWD --period 360 --skip-rows 2 --missing MM --wrap",
+            ["MM,DD,hh", "hh,DD,MM"],
+        ),
+        (
+            "field/chicago.epw.gz",
+            "--value 21 --by 4 --only 3,15 --period 360 --skip-rows 1-8 --where 22>0",
+            ["2,3", "3,2"],
+        ),
+    ],
+)
+def test_the_series_of_real_files_are_answered(shared, file, options, blocks):
+    arguments = ["compare", str(shared / "data" / file), *options.split(), "--format", "csv"]
+    found = [
+        CliRunner().invoke(main, [*arguments, "--resamples", "199", "--block", block])
+        for block in blocks
+    ]
+    assert [each.exit_code for each in found] == [0] * len(blocks), found[0].stderr
+    assert len({each.stdout for each in found}) == 1
+    assert pd.read_csv(io.StringIO(found[0].stdout)).p.notna().all()
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from histsim.analyses.circles import Circle, circle_for, is_half_turn
 from histsim.analyses.labels import read_labels
 from histsim.analyses.positions import Positions
 from histsim.analyses.timestamps import CYCLES, PARTS, Timestamps, unread
-from histsim.comparison.blocks import block_labels
+from histsim.comparison.block_labels import Advice, block_labels
 from histsim.files.cells import looks_numeric, numeric_codes
 from histsim.settings import SettingError, listing, setting
 from histsim.time_columns import fits
@@ -63,10 +63,11 @@ class CompareOptions:
         """A row for each cell of the values, with the circle that they lie on and notes on them.
 
         The columns are value, coded (as missing), offset (from UTC), group, stratum, weight, and
-        the unit and moment of the row's block.
+        whether the row is unblocked, for want of a label.
         """
         self._parse_formatted(table)
-        rows = pd.DataFrame(self._blocks(table))
+        self._block_parts = self._block_columns(table).reset_index(drop=True)
+        rows = pd.DataFrame({"unblocked": self._block_parts.isna().any(axis=1)})
         rows["stratum"] = read_labels(self._columns(table, self.within, self.by))
         rows["weight"] = self._weights(table) if self.amounts else 1.0
         if self.by:
@@ -85,6 +86,19 @@ class CompareOptions:
         if not self.by:  # the columns of values stand one below the other
             rows["group"] = pd.Categorical.from_codes(rows.index // len(table), self.values)
         return rows, circle, list(dict.fromkeys(notes))
+
+    def blocks(self, table: pd.DataFrame, used: pd.DataFrame) -> np.ndarray:
+        """The block of each of the ``used`` observations, by the rule of `permutation_test`."""
+        dates = f"Pass {setting('block', ['COLUMN:date'])} and {setting('time_format')}"
+        advice = Advice(
+            dates=f"{dates}, or {setting('text')} if they are no dates",
+            units=f"give {setting('block')} the units alone (numbers also to {setting('text')})",
+            times="rename them as year, month, day, hour or minute; or block by the days alone, "
+            f"or by {setting('block_rows')}",
+        )
+        groups = used.groupby(["stratum", "group"], observed=True).ngroup().to_numpy()
+        parts = self._block_parts.iloc[used.index % len(table)]
+        return block_labels(parts, groups, advice, table.attrs.get("text", []))
 
     def _parse_formatted(self, table: pd.DataFrame) -> None:
         """Read by the time format those columns of values and of timestamps that it fits."""
@@ -149,8 +163,8 @@ class CompareOptions:
                 columns[name] = self._stamps[column].days.isocalendar()["year"].to_numpy(float)
         return pd.DataFrame(columns, table.index)
 
-    def _blocks(self, table: pd.DataFrame) -> np.ndarray:
-        """Each row's block, by the rule of `permutation_test`."""
+    def _block_columns(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The columns that name each row's block, with their numbers as numbers."""
         parts, names = self._columns(table, self.block), table.attrs.get("text", [])
         for name, (column, part) in zip(self.block, map(_column_and_part, self.block), strict=True):
             if part in ("weekday", "hour"):  # all Mondays would share their weather with Tuesdays
@@ -160,11 +174,10 @@ class CompareOptions:
                 labels = read_labels(parts[[name]], limit=math.inf)  # even numbers come as text
                 if all(map(looks_numeric, labels.categories)):
                     ranks = np.where(labels.codes < 0, np.nan, labels.codes)
-                    # Hours and years must show, but as floats long tags would run together.
+                    # Months and days must show, but as floats long tags would run together.
                     short = labels.categories.str.fullmatch(r"\d{1,15}").all()
                     parts[name] = labels.astype(float) if short else ranks
-        remedy = f"Pass {setting('block', ['COLUMN:date'])} and {setting('time_format')}"
-        return block_labels(parts, f"{remedy}, or {setting('text')} if they are no dates", names)
+        return parts
 
 
 def names_in(given: str | Sequence[str]) -> list[str]:

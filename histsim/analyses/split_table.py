@@ -14,7 +14,6 @@ import pandas as pd
 from histsim.analyses.compare_options import CompareOptions, codes_of, names_in
 from histsim.analyses.pairs import COLUMNS, SUMMARY, Group, Groups
 from histsim.comparison import Circular
-from histsim.comparison.blocks import LABEL
 from histsim.files import read_table
 from histsim.files.cells import doubts
 from histsim.settings import SettingError, listing, setting
@@ -76,15 +75,20 @@ def split(table: pd.DataFrame, options: CompareOptions) -> Groups:
         left_out.append(f"{lonely.sum():,} with no other group to compare")
         used = used[~lonely]
     notes += _cautions(used, chosen, options, len(table))
+    blocks = options.blocks(table, used) if options.block else None
+    if blocks is not None and blocks["unit"].any():
+        notes.append(
+            f"The labels in {listing(options.block)} are not numbers or times, so the test takes "
+            "the blocks as separate units, such as cameras, that do not depend on each other."
+        )
 
     strata: dict[str, dict[str, Group]] = {}
-    blocks = used[["unit", "moment"]].to_records(index=False).view(LABEL, np.ndarray)
     values, weights, places = used[["value", "weight", "place"]].to_numpy(float).T
     for (stratum, name), own in used.groupby(["stratum", "group"], observed=True).indices.items():
         strata.setdefault(str(stratum), {})[str(name)] = Group(
             values=values[own],
             weights=weights[own] if options.amounts else None,
-            blocks=blocks[own] if options.block else None,
+            blocks=None if blocks is None else blocks[own],
             places=places[own].astype(int),
             n=int(weights[own].sum()) if options.counts else len(own),
             scale=Circular(circle.period),
@@ -122,7 +126,7 @@ def _sift(
         (~(rows["weight"] > 0), f"with {options.weight or options.counts} missing or 0"),
         (rows["value"].isna(), f"without {value}"),
         (rows["stratum"].isna(), f"without {' or '.join(options.within)}"),
-        (rows["unit"] < 0, f"without {' or '.join(options.block)}"),
+        (rows["unblocked"], f"without {' or '.join(options.block)}"),
     ]
     usable, left_out = np.ones(len(rows), bool), []
     for faulty, reason in faults:
@@ -151,9 +155,4 @@ def _cautions(
         yield (
             f"The groups' offsets from UTC differ, in hours: {offsets}. Times were compared as "
             "each clock shows them; to compare instants, convert them to one zone first."
-        )
-    if options.block and used["moment"].nunique() == 1 < used["unit"].nunique():
-        yield (
-            f"The labels in {listing(options.block)} are not numbers or times, so the test takes "
-            "the blocks as separate units, such as cameras, that do not depend on each other."
         )

@@ -1,19 +1,13 @@
 """Blocks of rows that depend on each other: separate units, or a series whose neighbours do too."""
 
 import math
-from collections.abc import Collection
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
-from pandas.api.types import is_numeric_dtype
 
-from histsim.circle_names import place_names
-from histsim.comparison.raw_samples import Sample, as_names
 from histsim.settings import setting
-from histsim.time_columns import DURATION, LIKE_A_DATE, seconds, time_form
 
 MIN_UNITS = 6  # with five, even the largest difference has a p-value of 2 / 2**5, over 0.05
 MIN_SERIES = 28  # blocks; fewer cannot show how much they depend on each other
@@ -25,9 +19,6 @@ LONG_SERIES = 40  # independent blocks, of at least a dozen rows each
 HINT = 1.0  # standard errors of correlation; allowing for one that is not there costs little
 SKETCH_BINS = 16
 
-LABEL = np.dtype([("unit", np.int64), ("moment", np.int64)])
-_REMEDY = "Convert the labels with pandas.to_datetime, or rename them if they are no dates"
-
 
 class Rows(NamedTuple):
     """The rows of both samples, one after the other."""
@@ -37,70 +28,6 @@ class Rows(NamedTuple):
     shares: np.ndarray  # its part of its own sample's weight
 
 
-def block_labels(
-    parts: pd.DataFrame, remedy: str = _REMEDY, names: Collection[str] = ()
-) -> np.ndarray:
-    """Each row's `LABEL`, from the columns that name its block; both fields are -1 if one is empty.
-
-    Numbers and times give the moment, counted in order. Any other text gives the unit, and must
-    not look like dates unless its column is among the ``names``.
-
-    >>> parts = pd.DataFrame({"camera": [7, 4, 7], "day": ["May 3, 2024"] * 3})
-    >>> block_labels(parts.assign(time=["9:00", "7:00", "8:00"])).tolist()
-    [(1, 2), (0, 0), (1, 1)]
-    """
-    labels = np.zeros(len(parts), LABEL)
-    columns = [_numbered(parts[name], remedy, name in names) for name in parts]
-    # The slowest comes first, so day,month runs as month,day does. In a shuffled file all tie.
-    columns.sort(key=lambda column: min(np.count_nonzero(np.diff(column[1])) / len(parts), 0.4))
-    # Beside a date, or a count that runs past a year's 53 weeks, a number can only name a unit.
-    whole = [codes for kind, codes in columns if kind == "date"]
-    whole += [codes for kind, codes in columns if kind == "number" and codes.max() >= 53]
-    for kind, codes in columns:
-        unit = kind == "name" or (kind == "number" and whole and codes is not whole[0])
-        field = "unit" if unit else "moment"
-        labels[field] = pd.factorize(labels[field] * len(parts) + codes, sort=True)[0]
-    labels[parts.isna().any(axis=1).to_numpy()] = -1
-    return labels
-
-
-def _numbered(column: pd.Series, remedy: str, named: bool) -> tuple[str, np.ndarray]:
-    """What a column holds (a name, number, date or part of a time), and a code for each cell."""
-    codes, order = pd.factorize(column.to_numpy())
-    kind = "date"
-    if order.dtype == object and any(isinstance(label, str | bytes) for label in order):
-        texts = pd.Series(list(map(str, order)), name=column.name, dtype=object)
-        kind, order = place_names(texts)
-        if kind == "compass points" or np.isnan(order).any():  # and so not months or weekdays
-            if not (form := time_form(texts, remedy)):
-                if not named and texts[:1000].str.match(LIKE_A_DATE).mean() > 0.5:
-                    raise ValueError(f"Blocks such as {texts[0]!r} seem to be dates. {remedy}.")
-                return "name", codes
-            kind, order = "part" if form == DURATION else "date", seconds(texts, form, remedy)
-    elif is_numeric_dtype(seen := pd.Index(order).infer_objects().sort_values()) and len(seen):
-        hours = np.array_equal(seen, np.linspace(0, 24, len(seen), endpoint=False))
-        kind = "part" if hours or 1900 <= seen[0] <= seen[-1] <= 2100 else "number"
-    return kind, np.append(pd.factorize(order, sort=True)[0], -1)[codes]
-
-
-def read_blocks(first: Sample, second: Sample, blocks: tuple[ArrayLike, ArrayLike]) -> np.ndarray:
-    """The `LABEL` of each row that counts, from what `permutation_test` was given."""
-    if not isinstance(blocks, tuple | list) or len(blocks) != 2:
-        raise ValueError("blocks must be a pair: the labels of a's rows, and those of b's")
-    halves = []
-    for name, sample, given in zip("ab", (first, second), map(as_names, blocks), strict=True):
-        if given.shape != (sample.n_given,):
-            raise ValueError(f"blocks must have one label for each value of {name}")
-        halves.append(given[sample.kept])
-    if halves[0].dtype == LABEL:  # the command reads its labels once for all pairs
-        return np.concatenate(halves)
-    labels = pd.concat([pd.Series(half, name="blocks") for half in halves])
-    several = isinstance(labels.iloc[0], tuple) and labels.notna().all()
-    if (parts := pd.DataFrame(labels.tolist() if several else labels)).isna().any(axis=None):
-        raise ValueError("blocks holds a missing label")
-    return block_labels(parts)
-
-
 def number_blocks(rows: Rows, units: np.ndarray, moments: np.ndarray) -> np.ndarray:
     """Each row's block, counted from 0: its moment in a series, or else its unit.
 
@@ -108,12 +35,6 @@ def number_blocks(rows: Rows, units: np.ndarray, moments: np.ndarray) -> np.ndar
     the rows decides which random signs they get. Those of one sample stand together.
     """
     if np.ptp(moments):
-        if any(np.ptp(units[rows.sides == side]) for side in (0, 1)):
-            raise ValueError(
-                "The blocks are named by a unit, such as a camera, and also by a time or number, "
-                "so one unit's days would pass for separate evidence. Name them by the units alone "
-                f"(numbers as {setting('text')}), or by the time alone if the units are all alike."
-            )
         return pd.factorize(moments, sort=True)[0]
     weights = pd.factorize(rows.shares * (1 - 2 * rows.sides), sort=True)[0]
     hashes = np.zeros(len(units), np.uint64)

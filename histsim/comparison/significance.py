@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from histsim.checks import check_count
 from histsim.comparison import kernels
-from histsim.comparison.blocks import MIN_UNITS, Rows, merging, number_blocks, read_blocks
+from histsim.comparison.block_labels import read_blocks
+from histsim.comparison.blocks import MIN_UNITS, Rows, merging, number_blocks
 from histsim.comparison.distances import gaps_between, sample_distance
 from histsim.comparison.raw_samples import check_aligned, pool, read_pair
 from histsim.comparison.scales import Circular, Nominal, Scale
@@ -63,7 +64,8 @@ def permutation_test(
     block's contribution to the difference then gets a random sign. Numbers and times, even times
     written as text, make a series, in which each sample must be spread over 28 blocks; correlated
     neighbours are merged. Other text names separate units, of which six are enough. If the
-    record is too short, the p-value is NaN, with a warning that says what would do.
+    record is too short, the p-value is NaN, with a warning that says what would do. A number in a
+    tuple might be a camera or an hour, so name the parts of a time in a ``pandas.MultiIndex``.
 
     A weighted row is a block of its own, unless ``counts=True`` says that its weight is a number
     of independent observations. ``rng`` is a seed or a ``numpy.random.Generator``; the other
