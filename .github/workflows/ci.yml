@@ -23,7 +23,8 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      - run: make reproduce
+      - run: make setup
+      - run: .venv/bin/histsim reproduce --strict
       - run: git diff --exit-code data/results
       # Without CI set, the tests that need Chromium or LaTeX may be skipped.
       - run: env -u CI make test
