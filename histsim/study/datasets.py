@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
+from zipfile import BadZipFile
 
 import pandas as pd
 import platformdirs
@@ -20,6 +21,18 @@ CATALOGUE: dict[str, dict[str, Any]] = tomllib.loads((DATA / "catalogue.toml").r
 PAPER_SETS = [name for name, entry in CATALOGUE.items() if "uci_id" in entry]
 WIDER_SETS = [name for name, entry in CATALOGUE.items() if "wider/" in entry.get("embedded", "")]
 COLLECTIONS = {"paper": PAPER_SETS, "wider": WIDER_SETS}
+
+_CHANGED = "UCI's archive is not the one that this study used"
+# Faults that a browser would meet too, by how they are reported, and what to do about each.
+_REMEDIES = {
+    _CHANGED: "Downloading it again will not help. Get an earlier copy of each of these files, "
+    "from a colleague or from web.archive.org, and name their folder in HISTSIM_DATA:",
+    "error 404": "The address has changed. Look for each of these files at archive.ics.uci.edu, "
+    "and name their folder in HISTSIM_DATA:",
+    "error 5": "The fault is the server's, so try again later. If you have copies of these files, "
+    "name their folder in HISTSIM_DATA:",
+}
+_BY_HAND = "Download these, and name their folder in HISTSIM_DATA; there is no need to unzip:"
 
 
 class DataUnavailableError(FileNotFoundError):
@@ -115,10 +128,14 @@ def how_to_supply(reasons: dict[str, str]) -> str:
         f"{', '.join(name for name in reasons if reasons[name] == reason)} ({reason})."
         for reason in dict.fromkeys(reasons.values())
     ]
-    lines.append(
-        "Download these, and name their folder in HISTSIM_DATA; there is no need to unzip:"
-    )
-    lines += [f"  {downloads.archive_url(CATALOGUE[name])}" for name in reasons]
+    wanted: dict[str, list[str]] = {}
+    for name, reason in reasons.items():
+        entry = CATALOGUE[name]
+        remedy = next((_REMEDIES[fault] for fault in _REMEDIES if fault in reason), _BY_HAND)
+        file = "" if remedy == _BY_HAND else f"{entry['file']}, of "
+        wanted.setdefault(remedy, []).append(f"  {file}{downloads.archive_url(entry)}")
+    for remedy, files in wanted.items():
+        lines += [remedy, *files]
     return "\n".join(lines)
 
 
@@ -137,7 +154,8 @@ def _entry(name: str) -> dict[str, Any]:
 
 def _supplied(entry: dict[str, Any]) -> list[Path]:
     folder = os.environ.get("HISTSIM_DATA")
-    patterns = [entry["file"], f"*/{entry['file']}", entry["archive"]] if folder else []
+    unzipped = ["*/" * depth + entry["file"] for depth in range(3)]  # it may hold a folder itself
+    patterns = [*unzipped, entry["archive"]] if folder else []
     return [file for p in patterns for file in sorted(Path(folder or "").expanduser().glob(p))]
 
 
@@ -174,4 +192,9 @@ def _download(name: str) -> pd.DataFrame:
     if not entry.get("archive_only"):
         with suppress(Exception):  # whatever went wrong, the archive may work
             return _verified(name, downloads.through_ucimlrepo(entry))
-    return _verified(name, _parse(downloads.from_archive(entry), **entry["layout"]))
+    try:
+        return _verified(name, _parse(downloads.from_archive(entry), **entry["layout"]))
+    except (ConnectionError, BadZipFile):  # it did not arrive, or a proxy's page came in its place
+        raise
+    except Exception as error:  # each parser has errors of its own
+        raise ValueError(f"{_CHANGED}: {error}") from error

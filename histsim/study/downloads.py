@@ -2,7 +2,7 @@
 
 import io
 from multiprocessing.pool import ThreadPool
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 from zipfile import ZipFile
 
@@ -44,5 +44,9 @@ def from_archive(entry: dict[str, Any]) -> io.BytesIO:
 
 
 def unzipped(archive: Path | io.BytesIO, entry: dict[str, Any]) -> io.BytesIO:
+    """The set's own file, in whichever folder of the archive it lies."""
     with ZipFile(archive) as opened:
-        return io.BytesIO(opened.read(entry["file"]))
+        found = [name for name in opened.namelist() if PurePosixPath(name).name == entry["file"]]
+        if not found:
+            raise ValueError(f"it holds no {entry['file']}")
+        return io.BytesIO(opened.read(min(found, key=len)))

@@ -14,10 +14,10 @@ TABLE = pd.DataFrame({"x": [1.5, 2.5], "y": ["a", "b"]})
 API, CSV, ZIP = "/api?id=1", "/data.csv", "/1/toy.zip"
 
 
-def zipped(text):
+def zipped(text, name="toy.data"):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        archive.writestr("toy.data", text)
+        archive.writestr(name, text)
     return buffer.getvalue()
 
 
@@ -118,6 +118,44 @@ def test_a_lasting_fault_gets_a_short_message(uci):
         datasets.load("toy")
     first, _, address = str(error.value).splitlines()
     assert first == "Missing data: toy (UCI answered with error 502)." and address.endswith(ZIP)
+
+
+@pytest.mark.parametrize(
+    ("archive", "failures", "advice"),
+    [
+        (zipped("7,1.5,a\n"), [], "checksum.*again will not help. Get an earlier copy"),
+        (zipped("7,1.5,a\n", "other.data"), [], "holds no toy.data.*an earlier copy"),
+        (zipped("one column"), [], "an earlier copy"),
+        (b"", [502] * 5, "error 502.*try again later"),
+        (b"", [], "error 404.*Look for each of these files"),
+    ],
+    ids=["checksum", "no such file", "another layout", "502", "404"],
+)
+def test_where_a_browser_would_fail_too_the_advice_works(uci, tmp_path, archive, failures, advice):
+    uci.pages, uci.failures = {ZIP: archive}, list(failures)
+    with pytest.raises(datasets.DataUnavailableError, match=f"(?s){advice}.*toy.data, of") as error:
+        datasets.load("toy")
+    assert "Download these" not in str(error.value)
+    (tmp_path / "toy.data").write_text("7,1.5,a\n8,2.5,b\n")
+    pd.testing.assert_frame_equal(datasets.load("toy"), TABLE)
+
+
+@pytest.mark.parametrize(("archive", "failures"), [(b"<html>Log in", []), (b"", [403] * 5)])
+def test_a_program_that_is_kept_out_advises_a_browser(uci, archive, failures):
+    uci.pages, uci.failures = {ZIP: archive}, list(failures)
+    with pytest.raises(datasets.DataUnavailableError, match="Download these"):
+        datasets.load("toy")
+
+
+@pytest.mark.parametrize("route", ["downloaded", "supplied", "unzipped"])
+def test_the_file_may_lie_in_a_folder_of_the_archive(uci, tmp_path, route):
+    archive = zipped("7,1.5,a\n8,2.5,b\n", "Toy data/toy.data")
+    uci.pages = {ZIP: archive} if route == "downloaded" else {}
+    if route == "supplied":
+        (tmp_path / "toy.zip").write_bytes(archive)
+    if route == "unzipped":
+        zipfile.ZipFile(io.BytesIO(archive)).extractall(tmp_path / "toy")
+    pd.testing.assert_frame_equal(datasets.load("toy"), TABLE)
 
 
 def test_a_set_marked_archive_only_is_not_asked_of_ucimlrepo(uci):
