@@ -1,31 +1,27 @@
 """Running a grid of experiments through joblib: on local cores, or on a Dask cluster."""
 
-import hashlib
 import json
 import sys
-import sysconfig
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from importlib import metadata
+from functools import lru_cache
 from itertools import product
 from pathlib import Path
 from traceback import extract_tb
 from typing import Any
 
-import cloudpickle
 import joblib
 import pandas as pd
-from threadpoolctl import threadpool_limits
+from joblib.externals.loky import get_reusable_executor
+from threadpoolctl import ThreadpoolController
 
-from histsim.atomic import write_atomically
+from histsim.study.kept_cells import KeptCells, changed_since, code_used, is_own, library_digest
 
 Rows = list[dict[str, Any]]
 Experiment = Callable[..., Rows]
 
-_VOUCHED = (
-    *map(sysconfig.get_path, ("stdlib", "platstdlib", "purelib", "platlib")),
-    str(Path(__file__).parents[1]),
-)
+_workers_began = time.time()
 
 
 def run_grid(
@@ -38,8 +34,9 @@ def run_grid(
 
     An axis is a sequence of plain values, or a mapping from labels to anything, such as tables.
     ``scheduler`` is the address of a Dask scheduler. ``resume`` names a folder that keeps each
-    finished cell, for a later call with the same data, settings and code. An error in a cell
-    becomes a ``ValueError`` that names the cell.
+    finished cell, for a later call with the same data, settings and code. Local cells then run in
+    new processes, which import each module as its file now stands. An error in a cell becomes a
+    ``ValueError`` that names the cell.
 
     >>> run_grid(lambda x, n: [{"power": x**n}], {"x": {"two": 2}, "n": [1, 3]})
          x  n  power
@@ -55,19 +52,19 @@ def run_grid(
     cells = list(product(*choices))
     arguments = [[value for _, value in cell] for cell in cells]
     labels = [{name: label for name, (label, _) in zip(axes, cell, strict=True)} for cell in cells]
-    files = _cell_files(Path(resume), experiment, arguments) if resume else []
-    kept = {index: _read_cell(file) for index, file in enumerate(files) if file.is_file()}
-    done = {index: rows for index, rows in kept.items() if rows is not None}
+    kept = KeptCells(Path(resume), experiment, arguments) if resume else None
+    done = kept.read() if kept else {}
     tasks = [
-        joblib.delayed(_run_cell)(index, experiment, values, labels[index], bool(files))
+        joblib.delayed(_run_cell)(index, experiment, values, labels[index], bool(kept))
         for index, values in enumerate(arguments)
         if index not in done
     ]
-    with _backend(scheduler):
-        for index, text in joblib.Parallel(-1, return_as="generator_unordered")(tasks):
-            done[index] = json.loads(text)["rows"]
-            if files:
-                write_atomically(files[index], f"{_digest(text.encode())}\n{text}")
+    with _cluster(scheduler) if scheduler else _local_cores(bool(kept)) as n_jobs:
+        for index, text in joblib.Parallel(n_jobs, return_as="generator_unordered")(tasks):
+            finished = json.loads(text)
+            done[index] = finished["rows"]
+            if kept:
+                kept.keep(index, finished)
     return pd.DataFrame(each | row for index, each in enumerate(labels) for row in done[index])
 
 
@@ -75,71 +72,44 @@ def _run_cell(
     index: int, experiment: Experiment, arguments: list[Any], labels: dict[str, Any], keep: bool
 ) -> tuple[int, str]:
     try:
-        with threadpool_limits(1):  # the order of a threaded sum would depend on the machine
+        # The order of a threaded sum would depend on the machine.
+        with _thread_pools(len(sys.modules)).limit(limits=1):
             rows = experiment(*arguments)
     except Exception as error:
         cell = ", ".join(f"{name} {label!r}" for name, label in labels.items())
-        own = [frame for frame in extract_tb(error.__traceback__) if _is_own(frame.filename)]
+        own = [frame for frame in extract_tb(error.__traceback__) if is_own(frame.filename)]
         line = f" (in line {own[-1].lineno} of {Path(own[-1].filename).name})" if own else ""
         kind = "" if isinstance(error, ValueError) else f"{type(error).__name__}: "
         raise ValueError(f"With {cell}{line}: {kind}{error}") from error
     # Only now is it known which modules the cell imports as it runs.
-    result = {"rows": rows, "modules": _own_modules() if keep else {}}
+    result = {"rows": rows} | (code_used() if keep else {})
     return index, json.dumps(result, default=lambda scalar: scalar.item())
 
 
+@lru_cache(1)
+def _thread_pools(n_modules: int) -> ThreadpoolController:
+    """Finding them takes longer than many a cell, and only an import brings new ones."""
+    return ThreadpoolController()
+
+
 @contextmanager
-def _backend(scheduler: str) -> Iterator[None]:
-    if not scheduler:
-        yield
-        return
+def _local_cores(keep: bool) -> Iterator[int]:
+    """The number of jobs. Workers that may hold an old version of a module are replaced."""
+    global _workers_began
+    if keep or changed_since(_workers_began):
+        get_reusable_executor().shutdown()
+        _workers_began = time.time()
+    # A single job would run in this process, which may hold an old version too.
+    yield max(joblib.cpu_count(), 2) if keep else -1
+
+
+@contextmanager
+def _cluster(scheduler: str) -> Iterator[int]:
     try:
         from distributed import Client
     except ImportError:
         raise ValueError('A scheduler needs Dask: pip install ".[dask]"') from None
     with Client(scheduler, timeout=10) as client, joblib.parallel_config("dask"):
-        if set(client.run(_library_digest).values()) - {_library_digest()}:
+        if set(client.run(library_digest).values()) - {library_digest()}:
             raise ValueError("The cluster's workers have another version of histsim.")
-        yield
-
-
-def _cell_files(folder: Path, experiment: Experiment, arguments: list[list[Any]]) -> list[Path]:
-    """A file for each cell, named by a digest of everything that its result depends on."""
-    folder.mkdir(parents=True, exist_ok=True)
-    versions = sorted(f"{package.name} {package.version}" for package in metadata.distributions())
-    code = f"{sys.version} {versions} {_library_digest()} {[*_own_modules().values()]}".encode()
-    # cloudpickle stores a notebook's functions with their code and the globals that they use.
-    digests = (_digest(code, cloudpickle.dumps((experiment, values))) for values in arguments)
-    return [folder / f"{digest}.cell" for digest in digests]
-
-
-def _library_digest() -> str:
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return _digest(*(path.read_bytes() for path in sources))
-
-
-def _own_modules() -> dict[str, str]:
-    """The digest of each imported file of the user's own."""
-    names = {vars(module).get("__file__") for module in list(sys.modules.values()) if module}
-    own = sorted(name for name in names if name and _is_own(name))
-    return {name: _digest(Path(name).read_bytes()) for name in own}
-
-
-def _is_own(file: str) -> bool:
-    """Whether this is a file that no package's version vouches for."""
-    return not file.startswith(_VOUCHED) and Path(file).is_file()
-
-
-def _digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"\0".join(parts)).hexdigest()
-
-
-def _read_cell(file: Path) -> Rows | None:
-    """A kept cell's rows, unless a module that it used has changed since."""
-    digest, _, content = file.read_bytes().partition(b"\n")
-    if digest != _digest(content).encode():
-        raise ValueError(f"{file} is damaged. Delete it, and that cell will be run again.")
-    cell = json.loads(content)
-    here = {Path(name): then for name, then in cell["modules"].items() if _is_own(name)}
-    same = all(_digest(path.read_bytes()) == then for path, then in here.items())
-    return cell["rows"] if same else None
+        yield -1

@@ -1,4 +1,7 @@
+import os
+import subprocess
 import sys
+import time
 from functools import partial
 from importlib import import_module
 
@@ -6,9 +9,10 @@ import joblib
 import pandas as pd
 import pytest
 from distributed import LocalCluster
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import histsim as hs
-from histsim.study import grid
+from histsim.study import grid, kept_cells
 from histsim.study.cuts import fair
 
 
@@ -29,6 +33,7 @@ def user_module(tmp_path, monkeypatch, in_this_process):
         "    return [{'value': (table.x.sum() * seed) ** power}]\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(kept_cells, "_BEGAN", time.time())
     yield import_module("mine")
     del sys.modules["mine"]
 
@@ -65,8 +70,9 @@ def test_nothing_is_reused_after_a_change(user_module, tmp_path, monkeypatch, ch
     grid.run_grid(partial(user_module.cell, power=1), axes(), resume=folder)
     if change == "own code":
         (tmp_path / "mine.py").write_text("# edited")
+        monkeypatch.setattr(kept_cells, "_BEGAN", time.time())
     if change == "library":
-        monkeypatch.setattr(grid, "_library_digest", lambda: "another")
+        monkeypatch.setattr(kept_cells, "library_digest", lambda: "another")
     cell = partial(user_module.cell, power=2 if change == "setting" else 1)
     grid.run_grid(
         cell, axes(1 + (change == "data")), resume="" if change == "no resume" else folder
@@ -82,12 +88,76 @@ def test_a_helper_that_is_imported_only_when_called_is_watched(
 
     def in_a_new_process(value):
         (tmp_path / "helper.py").write_text(f"VALUE = {value}")
+        monkeypatch.setattr(kept_cells, "_BEGAN", time.time())
         rows = grid.run_grid(cell, {"seed": [1]}, resume=tmp_path / "cells")
         sys.modules.pop("helper", None)
         return rows.value.item()
 
     monkeypatch.syspath_prepend(tmp_path)
     assert [in_a_new_process(value) for value in (1, 22, 22)] == [1, 22, 22]
+
+
+SESSION = """
+import importlib, pathlib, sys, mine
+from histsim.study.grid import run_grid
+def run(**options):
+    print(*run_grid(mine.cell, {"seed": [1, 2]}, **options).value.unique(), end=" ")
+def edit(value):
+    pathlib.Path("mine.py").write_text(f"def cell(seed): return [dict(value={value})]")
+"""
+
+
+@pytest.mark.parametrize(
+    ("cores", "sessions", "printed"),
+    [
+        (1, ["run(resume='c'); edit(22); run(resume='c')", "run(resume='c')"], "1 22 22 "),
+        (2, ["run(); edit(22); importlib.reload(mine); run()"], "1 22 "),
+    ],
+    ids=["resumed after a restart", "workers that are reused"],
+)
+def test_an_edit_in_a_live_kernel_gives_the_new_codes_results(tmp_path, cores, sessions, printed):
+    (tmp_path / "mine.py").write_text("def cell(seed): return [dict(value=1)]")
+    options = {"cwd": tmp_path, "env": os.environ | {"LOKY_MAX_CPU_COUNT": str(cores)}}
+    command = [sys.executable, "-W", "error::UserWarning", "-c"]
+    shown = [subprocess.check_output([*command, SESSION + code], **options) for code in sessions]
+    assert b"".join(shown).decode() == printed
+
+
+def test_a_process_that_holds_an_old_module_keeps_nothing(user_module, tmp_path):
+    """As a cluster's worker does, which cannot be replaced."""
+    time.sleep(0.02)  # the clock of the file system is coarse
+    (tmp_path / "mine.py").write_text("# edited")
+    with pytest.warns(UserWarning, match="another version of .*does not keep"):
+        grid.run_grid(user_module.cell, axes(), resume=tmp_path / "cells")
+    assert not list((tmp_path / "cells").iterdir())
+
+
+def test_cells_that_end_after_an_edit_are_not_kept(user_module, tmp_path):
+    def cell(seed):
+        if seed == 2:
+            time.sleep(0.02)
+            (tmp_path / "mine.py").write_text("# edited")
+        return [{"value": seed}]
+
+    with pytest.warns(UserWarning, match=r"mine\.py"):
+        rows = grid.run_grid(cell, {"seed": [1, 2, 3]}, resume=tmp_path / "cells")
+    assert rows.value.tolist() == [1, 2, 3] and len(list((tmp_path / "cells").iterdir())) == 1
+
+
+def test_a_worker_with_another_copy_of_a_module_keeps_nothing(user_module, tmp_path, monkeypatch):
+    elsewhere = {"modules": {"mine": ("/cluster/mine.py", "another digest")}, "changed": []}
+    monkeypatch.setattr(grid, "code_used", lambda: elsewhere)
+    with pytest.warns(UserWarning, match="copy them to the workers"):
+        grid.run_grid(user_module.cell, axes(), resume=tmp_path / "cells")
+    assert not list((tmp_path / "cells").iterdir())
+
+
+def test_each_cell_has_one_thread():
+    def cell(seed):
+        return [{"threads": max(pool["num_threads"] for pool in threadpool_info())}]
+
+    with joblib.parallel_config("sequential"), threadpool_limits(2):
+        assert grid.run_grid(cell, {"seed": [1, 2]}).threads.tolist() == [1, 1]
 
 
 def test_an_error_names_its_cell_and_the_users_own_line(user_module):
