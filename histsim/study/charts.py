@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from histsim.plots import style
 from histsim.plots.style import BLACK, BLUE, GREY, SKY, VERMILION, short_labels, styled
@@ -39,10 +40,10 @@ def lines(
             # Ever smaller open markers keep lines that coincide apart.
             marker, size = _MARKERS[position % 7] if sparse else "", max(8 - 2 * position, 4)
             ax.plot(table.index, values, lw=1.3, marker=marker, ms=size, mfc="none")
-        ax.set(xlabel=x_label, xscale="log" if log_x else "linear")
+        ax.set(xlabel=x_label, xscale="log" if log_x and len(table) > 1 else "linear")
         ax.set(**{"title" if y_label else "ylabel": name})
-        powers = [x for x in ax.get_xticks() if log_x and x in table.index]
-        if len(ticks := table.index if sparse else powers):
+        if sparse or log_x:
+            ticks = table.index if sparse else _log_ticks(*ax.get_xlim())
             ax.set_xticks(ticks, [f"{x:g}" for x in ticks])
         ax.minorticks_off()
         if mark is not None:
@@ -51,6 +52,15 @@ def lines(
         axes[0].set_ylabel(y_label)
     figure.legend(axes[0].lines[: len(names)], names, loc="outside upper center", ncols=across)
     return figure
+
+
+def _log_ticks(low: float, high: float) -> list[float]:
+    """At least three round numbers in this range, and the roundest that there are."""
+    powers = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high))
+    evenly = MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=3).tick_values(low, high)
+    choices = [powers, np.outer(powers, [1, 2, 5]).ravel(), np.asarray(evenly)]
+    inside = ([x for x in ticks.tolist() if low <= x <= high] for ticks in choices)
+    return next(ticks for ticks in inside if len(ticks) >= 3)
 
 
 @styled
@@ -101,7 +111,8 @@ def labelled_points(points: pd.DataFrame) -> Figure:
     for name, (x, y), (colour, marker) in zip(names, points.to_numpy(), looks, strict=False):
         ax.scatter(x, y, 60, colour, marker=marker, edgecolors=BLACK, linewidths=0.4, label=name)
     ax.set(xscale="log", xlabel=points.columns[0], ylabel=points.columns[1])
-    ax.xaxis.set_major_formatter("{x:,.0f}")
+    ax.set_xticks(_log_ticks(*ax.get_xlim()))
+    ax.xaxis.set_major_formatter("{x:,.10g}")
     ax.minorticks_off()
     ax.grid(color="0.93")
     ax.set_axisbelow(True)

@@ -41,8 +41,12 @@ def tables(cells: pd.DataFrame, name: str, caption: str, key: str) -> str:
     lines = PAGE_LINES - max(len(head.split()) for head in heads) - len(caption + key) // 60
     sizes = widths[:, 0] + GAP
     naming = (n for n in (1, 2, 3) if not cells.iloc[:, :n].duplicated().any())
-    blocks = _fitting(sizes, PAGE_WIDTH, next((n for n in naming if sizes[:n].sum() < 60), 1))
-    parts = (part for at in blocks for part in _tabulars(heads[at], rows[:, at], widths[at], lines))
+    n_labels = next((n for n in naming if sizes[:n].sum() < 60), 1)
+    parts = (
+        part
+        for at in _fitting(sizes, PAGE_WIDTH, n_labels)
+        for part in _tabulars(heads[at], rows[:, at], widths[at], lines, n_labels - 1)
+    )
     label = re.sub(r"[^\w-]", "-", name, flags=re.ASCII)
     first = rf"\caption{{{_text(caption)}}}\label{{tab:{label}}}"
     return "".join(
@@ -52,8 +56,13 @@ def tables(cells: pd.DataFrame, name: str, caption: str, key: str) -> str:
     )
 
 
-def _tabulars(heads: NDArray, rows: NDArray, widths: NDArray, lines: int) -> Iterator[str]:
-    """These columns, on as many pages as they need. Those that wrap share the spare width."""
+def _tabulars(
+    heads: NDArray, rows: NDArray, widths: NDArray, lines: int, n_grouping: int
+) -> Iterator[str]:
+    """These columns, on as many pages as they need. Those that wrap share the spare width.
+
+    The first ``n_grouping`` name groups of rows. A page gives each group's name once.
+    """
     least, most = widths.T
     spare = PAGE_WIDTH - (least + GAP).sum()
     given = least + (most - least) * np.clip(spare / ((most - least).sum() or 1), 0, 1)
@@ -66,7 +75,9 @@ def _tabulars(heads: NDArray, rows: NDArray, widths: NDArray, lines: int) -> Ite
     cells, wrapping = np.array(columns, object).T, np.flatnonzero(wraps)
     heights = [max([1, *(ceil(1.1 * _width(r[at]) / given[at]) for at in wrapping)]) for r in rows]
     for page in _fitting(heights, lines):
-        body = "".join(" & ".join(row) + " \\tabularnewline\n" for row in cells[page])
+        shown, groups = cells[page], rows[page, :n_grouping]
+        shown[1:, :n_grouping][np.logical_and.accumulate(groups[1:] == groups[:-1], axis=1)] = ""
+        body = "".join(" & ".join(row) + " \\tabularnewline\n" for row in shown)
         ruled = "\\hline\n".join([f"{{{''.join(kinds)}}}\n", f"{head} \\\\\n", body, ""])
         yield rf"\begin{{tabular}}{ruled}\end{{tabular}}"
 

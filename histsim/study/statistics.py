@@ -14,11 +14,15 @@ from histsim.study import show
 
 LEVEL = 0.05
 ALL_SETS = "mean of sets"
+PERCENTAGES = ("accuracy", "balanced accuracy", "accuracy with a default", "coverage")
 KEY = """The gain is in points, and ± is half of its 95% interval across tables. Wins and losses
 count tables, and p is from Wilcoxon's test across them, without correction."""
 _DISAGREE = """ † Of the interval and the test, only one rules out a gain of 0. The interval is for
 the mean, which a few tables can sway; the test asks how steadily a gain recurs."""
 _ONE_TABLE = " A lone table has no ±. In brackets is a 95% interval for that very table."
+_ONLY_ONE = """The gain is in points. In brackets is its 95% interval on this very table, with
+Nadeau and Bengio's correction for overlapping training rows. It is not corrected for the number of
+comparisons."""
 _FEW = 13  # up to so many gains, a tie makes SciPy try every choice of signs, one call for each
 
 
@@ -46,10 +50,16 @@ def by_method(rows: pd.DataFrame, score: str) -> pd.DataFrame:
     return rows.pivot_table(score, ["set", "seed", "fold"], "method", sort=False)
 
 
-def with_intervals(scores: pd.DataFrame) -> pd.DataFrame:
-    """Means, and their intervals on these very sets, as text such as ``87.1 (85.9 to 88.3)``."""
+def with_intervals(
+    scores: pd.DataFrame, within: tuple[float, float] = (-np.inf, np.inf)
+) -> pd.DataFrame:
+    """Means, and their intervals on these very sets, as text such as ``87.1 (85.9 to 88.3)``.
+
+    ``within`` is the range that the score can take, such as ``(0, 100)``. No interval passes it.
+    """
     mean, margin = corrected_intervals(scores)
-    mid, low, high = (each.map("{:z.1f}".format) for each in (mean, mean - margin, mean + margin))
+    ends = (mean, mean - margin, mean + margin)
+    mid, low, high = (each.clip(*within).map("{:z.1f}".format) for each in ends)
     return mid + " (" + low + " to " + high + ")"
 
 
@@ -96,7 +106,8 @@ def paired(rows: pd.DataFrame, score: str, pairs: Sequence[tuple[str, str]]) -> 
     for method, against in (pair for pair in pairs if set(pair) <= set(scores)):
         gains = (scores[method] - scores[against]).dropna().to_frame("gain")
         found = across_sets(gains.groupby("set").gain.mean())
-        results.append([method, against, *found.values(), with_intervals(gains).gain[ALL_SETS]])
+        here = with_intervals(gains, (-100, 100) if score in PERCENTAGES else (-np.inf, np.inf))
+        results.append([method, against, *found.values(), here.gain[ALL_SETS]])
     columns = ["method", "against", "gain", "±", "wins", "losses", "p", "here"]
     return pd.DataFrame(results, columns=columns)
 
@@ -104,14 +115,16 @@ def paired(rows: pd.DataFrame, score: str, pairs: Sequence[tuple[str, str]]) -> 
 def show_gains(table: pd.DataFrame, name: str | None, caption: str, holm_over: str = "") -> None:
     """Show comparisons, each under one label; ``name`` also saves them.
 
-    Columns before ``method`` join the label. ``holm_over`` says which rows ``p_holm`` corrects for.
+    Columns before ``method`` join the label, unless several rows all say the same there: that is
+    for the caption. ``holm_over`` says which rows ``p_holm`` corrects for.
     """
     key = KEY + (f" `p_holm` is corrected by Holm's method for {holm_over}." if holm_over else "")
     table = table.reset_index(drop=True)
     pvalues = table.filter(["p", "p_holm"])
     tests = pvalues.map("{:.3f}".format).mask(pvalues < 0.001, "<0.001")
     label = table.method.str.replace(r"(,.*)", r"\1,", regex=True) + " over " + table.against
-    if (context := table.iloc[:, : table.columns.get_loc("method")]).size:
+    context = table.iloc[:, : table.columns.get_loc("method")]
+    if (context := context.loc[:, context.nunique() >= min(2, len(table))]).size:
         label += " (" + context.agg(", ".join, axis=1) + ")"
     alone = table["±"].isna()
     disagree = ~alone & ((table.gain.abs() > table["±"]) != (table.p < LEVEL))
@@ -120,6 +133,8 @@ def show_gains(table: pd.DataFrame, name: str | None, caption: str, holm_over: s
     shown = pd.DataFrame({"gain": gain, "wins": table.wins, "losses": table.losses, **tests})
     shown["p"] = shown.p.mask(disagree, shown.p + "†")
     key += _DISAGREE * bool(disagree.any()) + _ONE_TABLE * bool(alone.any())
+    if alone.all() and "here" in table:  # one table gives no test across tables
+        shown, key = shown[["gain"]], _ONLY_ONE
     show.table(shown.set_axis(list(label)), name, caption=caption, key=key)
     if name:
         save_gains(table, name)

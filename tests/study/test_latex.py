@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from histsim.plots import roses
-from histsim.study import datasets, show
+from histsim.study import datasets, latex, show
 from histsim.study.paths import DATA, ROOT
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex and pdftotext")
@@ -142,3 +142,11 @@ def test_every_table_of_the_results_compiles(tmp_path):
     names = sorted(file.stem for file in tmp_path.glob("tables/*.tex"))
     text = compiled(tmp_path, "\n".join(rf"\input{{tables/{name}}}\clearpage" for name in names))
     assert len(names) > 30 and f"Table {len(names)}:" in text and not re.search(r"\de-\d\d", text)
+
+
+def test_a_group_of_rows_is_named_once_on_each_page():
+    rows = [[name, f"method {n}", "1.0"] for name in ("a.csv", "b.csv") for n in range(30)]
+    pages = latex.tables(pd.DataFrame(rows, columns=["set", "method", "x"]), "t", "", "")
+    pages = pages.split(r"\end{table}")[:-1]
+    assert [(page.count("a.csv"), page.count("b.csv")) for page in pages] == [(1, 1), (0, 1)]
+    assert sum(page.count("method ") for page in pages) == 60

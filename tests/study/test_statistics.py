@@ -71,6 +71,39 @@ def test_a_comparison_is_shown_under_one_label_and_saved_in_its_parts(monkeypatc
     assert "†" in calls["key"] and "lone table" in calls["key"]
 
 
+def test_one_table_gets_its_interval_alone_and_its_name_on_no_row(monkeypatch):
+    calls = {}
+    monkeypatch.setattr(statistics.show, "table", lambda t, _, **how: calls.update(shown=t, **how))
+    rows = grid_rows({"a": 2, "b": 1, "c": 0}).query("set == 'a'")
+    found = statistics.paired(rows, "score", [("a", "b"), ("b", "c")])
+    found.insert(0, "sets", "mine.csv")
+    statistics.show_gains(found, None, "")
+    gains = dict.fromkeys(["a over b", "b over c"], "2.0 (0.0 to 4.0)")
+    assert calls["shown"].to_dict() == {"gain": gains} and "Wilcoxon" not in calls["key"]
+
+
+def test_no_interval_for_a_percentage_passes_what_is_possible():
+    rows = grid_rows({"high": 0, "low": 0}).query("set == 'a'")
+    rare = 20 * ((rows.fold == 0) & (rows.seed == 0))
+    rows = rows.assign(accuracy=rare.where(rows.method == "low", 100 - rare))
+    found = statistics.with_intervals(statistics.by_method(rows, "accuracy"), (0, 100)).loc["a"]
+    assert found.tolist() == ["98.0 (89.5 to 100.0)", "2.0 (0.0 to 10.5)"]
+    gain = statistics.paired(rows, "accuracy", [("high", "low")]).here.item()
+    assert gain == "96.0 (79.1 to 100.0)"
+
+
+@pytest.mark.parametrize(
+    "ends", [(7, 7), (1, 1), (90, 93), (31, 190), (11, 99), (1.1, 1.4), (2, 1e6)]
+)
+def test_a_logarithmic_axis_has_several_ticks(ends):
+    points = charts.labelled_points(pd.DataFrame({"size": ends, "score": [1, 2]}))
+    line = charts.lines({"": pd.DataFrame({"y": 1}, np.geomspace(*ends, 20))}, "x", log_x=True)
+    for ax in (points.axes[0], line.axes[0]):
+        low, high = ax.get_xlim()
+        seen = [t.get_text() for t in ax.get_xticklabels() if low <= t.get_position()[0] <= high]
+        assert 3 <= len(set(seen)) == len(seen) <= 9
+
+
 def test_charts_draw_their_numbers():
     table = pd.DataFrame({"a": [10.0, 20.0], "b": [30.0, 40.0]}, index=[1, 2])
     dots, marked = charts.strips({"": table}, "x", highlight=2).axes[0].collections

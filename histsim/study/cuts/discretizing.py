@@ -71,8 +71,6 @@ def _inner(cuts: Cuts, values: Values) -> Cuts:
 def _of_transformer(
     transformer: Any, numbers: Values, train: Codes, y: Codes, names: Sequence[Any]
 ) -> Codes:
-    if encodings := estimators.parameters_named(transformer, "encode"):
-        transformer.set_params(**dict.fromkeys(encodings, "ordinal"))  # not indicator columns
     low, high = numbers[train].min(axis=0), numbers[train].max(axis=0)
     numbers, test = numbers.clip(low, high), np.delete(np.arange(len(numbers)), train)
     transformer.fit(numbers[train], y)

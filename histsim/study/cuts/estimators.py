@@ -22,6 +22,8 @@ _GENERATORS = RLock()  # the threads of a Dask worker share the global generator
 def fresh(method: Any) -> Any:
     """An unfitted copy, or a class's instance. Each seed that was left open becomes `SEED`.
 
+    A transformer is told to number its intervals, where it could give indicator columns instead.
+
     >>> from sklearn.tree import DecisionTreeClassifier as Tree
     >>> fresh(Tree), fresh(Tree(random_state=7))
     (DecisionTreeClassifier(random_state=0), DecisionTreeClassifier(random_state=7))
@@ -29,16 +31,13 @@ def fresh(method: Any) -> Any:
     copy = method() if isinstance(method, type) else clone(method, safe=False)
     while isinstance(copy, Pipeline) and len(copy) == 1:
         copy = copy[0]
-    seeds = parameters_named(copy, "random_state", "seed")
-    if unseeded := [key for key, value in seeds.items() if value is None]:
-        copy.set_params(**dict.fromkeys(unseeded, SEED))
+    for key, value in (copy.get_params() if hasattr(copy, "set_params") else {}).items():
+        name = key.split("__")[-1]
+        if name in ("random_state", "seed") and value is None:
+            copy.set_params(**{key: SEED})
+        elif name == "encode" and not hasattr(copy, "predict"):
+            copy.set_params(**{key: "ordinal"})
     return copy
-
-
-def parameters_named(method: Any, *names: str) -> dict[str, Any]:
-    """Those of an estimator's parameters, however deeply nested, that have one of these names."""
-    every = method.get_params() if hasattr(method, "set_params") else {}
-    return {key: value for key, value in every.items() if key.split("__")[-1] in names}
 
 
 @contextmanager
