@@ -47,7 +47,8 @@ class NumberBins:
         self.cuts = np.array([_round_cut(*pair, whole) for pair in sides])
         self.column, self.period, self.size = column, period, len(gaps) + 1
         self.kind = ORDINAL if period is None else CIRCULAR
-        starts = np.array([0, *np.flatnonzero(np.isin(gaps, clean)) + 1, self.size, 256])
+        beyond = self.size, self.size + 1, 256  # "missing" stands alone, so that no blur moves it
+        starts = np.array([0, *np.flatnonzero(np.isin(gaps, clean)) + 1, *beyond])
         self.reach = np.repeat([starts[:-1], starts[1:] - 1], np.diff(starts), axis=1)
 
     def encode(self, values: np.ndarray) -> np.ndarray:

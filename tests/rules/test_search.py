@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from histsim.rules.bins import CIRCULAR, NOMINAL, ORDINAL
+from histsim.rules.bins import CIRCULAR, NOMINAL, ORDINAL, NumberBins
 from histsim.rules.voting import model_size, votes
 from histsim.rules.voting.rule_search import Binned, Prices, Search
 
@@ -162,6 +162,18 @@ def test_the_chosen_model_is_never_worse_than_one_on_its_way(seed, noise, parsim
     )
     assert chosen <= min(others) + 1e-5
     assert chosen < others[0] - 0.1
+
+
+@given(seeds, st.integers(5, 1000))
+def test_blur_leaves_a_missing_value_missing_and_a_known_one_known(seed, n):
+    rng = np.random.default_rng(seed)
+    values, y = np.where(np.arange(n) % 5, rng.normal(size=n), np.nan), np.arange(n) % 2
+    bins = NumberBins("x", values, y, np.ones(n), None)
+    table = binned(bins.encode(values).astype(np.uint8)[:, None], bins.size, [ORDINAL])
+    table = replace(table, y=y, reach=bins.reach[:, None])
+    codes = model_size._with_blurred_copies(table, 1.0, np.random.RandomState(0)).codes
+    assert codes.max() == bins.size
+    assert ((codes.reshape(-1, n) == bins.size) == np.isnan(values)).all()
 
 
 def test_a_sample_keeps_the_doubtful_rows_and_stands_for_all():
