@@ -105,7 +105,8 @@ def _clean_gaps(place: np.ndarray, y: np.ndarray, n: int) -> np.ndarray:
         absent = np.minimum(np.diff(keys, prepend=-np.inf) - 1, at)
         return at[absent >= 2 * np.minimum(run_ends - keys, n - at).clip(min=_CLEAN_RUN)]
 
-    keys = np.unique(y * n + place)  # the values of each class, laid end to end
+    keys = np.sort(y * n + place)  # the values of each class, laid end to end
+    keys = keys[np.diff(keys, prepend=-1) > 0]  # np.unique is several times slower
     return np.union1d(onsets(keys) - 1, n - 1 - onsets(-1 - keys[::-1]))
 
 

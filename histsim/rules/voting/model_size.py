@@ -136,7 +136,8 @@ def _with_blurred_copies(table: Binned, error_left: float, rng: np.random.Random
     share_of_bins = exp(log(error_left + 1e-30) / 3) / math.sqrt(max(counts.sum(), _FEW_ROWS))
     spread = share_of_bins * table.sizes * (table.kinds == ORDINAL)
     noise = (rng.rand(n_copies, n, m) - rng.rand(n_copies, n, m)) * math.sqrt(6)  # of variance 1
-    moved = np.rint(table.codes + noise * spread).clip(*table.reach[:, np.arange(m), table.codes])
+    limits = table.reach.reshape(2, -1).take(256 * np.arange(m) + table.codes, axis=1)
+    moved = np.rint(table.codes + noise * spread).clip(*limits.astype(float))
     codes = np.vstack([table.codes, *moved.astype(np.uint8)])
     weights = np.outer([1 - _BLURRED_WEIGHT] + [_BLURRED_WEIGHT / n_copies] * n_copies, counts)
     return replace(table, codes=codes, y=np.tile(table.y, 1 + n_copies), counts=weights.ravel())

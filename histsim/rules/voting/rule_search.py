@@ -87,15 +87,15 @@ class Search:
     def __init__(self, table: Binned) -> None:
         self.table = table
         n_columns, width = len(table.sizes), table.sizes.max() + 2
-        self.sums, self.running = np.zeros((2, n_columns, width, 2))
+        self.sums, self.running = np.zeros((n_columns, width, 2)), np.zeros((n_columns, 2, width))
+        self.rows = tuple(np.empty((2, len(table.codes)), np.uint32))
+        self.gains, self.fees = np.empty(width), np.empty((2, n_columns))
         self.order, self.lengths = np.empty((n_columns, width), int), np.empty(n_columns, int)
         self.surcharges = np.array(list(map(_surcharges, table.kinds, table.sizes)))
 
     def follow(self, trends: np.ndarray, surcharge: float) -> None:
         """Charge ``x >= cut`` on the columns of negative trend, and ``x < cut`` on the positive."""
-        lines = self.table.kinds == ORDINAL
-        np.copyto(self.surcharges[:, _LOW_END], surcharge * (trends < 0), where=lines)
-        np.copyto(self.surcharges[:, _HIGH_END], surcharge * (trends > 0), where=lines)
+        _charge_ends(self.table.kinds, trends, surcharge, self.surcharges)
 
     def improve(self, box: Box, terms: Terms, prices: Prices, max_length: int) -> Found:
         """Add, move or drop one condition at a time while that pays; return the box and its profit.
@@ -105,7 +105,7 @@ class Search:
         table, box, (slope, curvature) = self.table, dict(box), terms
         totals = total(slope), 1 / (total(curvature) + 1e-9), prices.ridge
         tallies = table.sizes, table.kinds, self.sums, self.running, self.lengths
-        failures = np.zeros(len(slope), np.int32)
+        failures, costs = np.zeros(len(slope), np.int32), (self.surcharges, self.fees)
 
         def mark(column: int, sign: int) -> None:
             # Each failure adds more than any column's number, so a lone failure names its column.
@@ -116,10 +116,10 @@ class Search:
             mark(column, 1)
         for move in range(_MAX_MOVES + 1):
             self.sums.fill(0)
-            gain = _tally(table.codes, (failures, slope, curvature), totals, self.sums)
+            gain = _tally(table.codes, (failures, slope, curvature, *self.rows), totals, self.sums)
             _line_up(tallies, totals, self.order)
-            fees = self._fees(box, prices, max_length)
-            net, column, dropped, *run = _best_run(tallies, totals, self.surcharges, fees)
+            self._set_fees(box, prices, max_length)
+            net, column, dropped, *run = _best_run(tallies, totals, costs, self.gains)
             if move == _MAX_MOVES or (box and net < gain + _LEAST_GAIN):
                 break
             if column in box:
@@ -130,16 +130,15 @@ class Search:
                 mark(column, 1)
         return box, gain - prices.of(box)
 
-    def _fees(self, box: Box, prices: Prices, max_length: int) -> np.ndarray:
+    def _set_fees(self, box: Box, prices: Prices, max_length: int) -> None:
         """By column, the cost of setting its condition, and of dropping it; infinite if barred."""
-        to_set, to_drop = fees = np.full((2, len(self.lengths)), np.inf)
-        if len(box) < max_length:
-            to_set.fill(prices.condition + prices.join * bool(box))
+        to_set, to_drop = self.fees[0], self.fees[1]
+        to_set.fill(prices.condition + prices.join * bool(box) if len(box) < max_length else np.inf)
+        to_drop.fill(np.inf)
         for column, bins in box.items():
             to_set[column] = -bins.surcharge
             if len(box) > 1:
                 to_drop[column] = -bins.surcharge - prices.condition - prices.join
-        return fees
 
     def _bin_set(self, column: int, start: int, stop: int, missing: int, extra: float) -> BinSet:
         """The condition that accepts a run of the column's lined-up bins."""
@@ -176,9 +175,18 @@ def _surcharges(kind: int, size: int) -> np.ndarray:
 
 
 @kernel()
+def _charge_ends(kinds: np.ndarray, trends: np.ndarray, fee: float, surcharges: np.ndarray) -> None:
+    for column in range(len(kinds)):
+        if kinds[column] == ORDINAL:
+            surcharges[column, _LOW_END] = fee * (trends[column] < 0)
+            surcharges[column, _HIGH_END] = fee * (trends[column] > 0)
+
+
+@kernel()
 def _mark_failures(failures: np.ndarray, codes: np.ndarray, accepts: np.ndarray, mark: int) -> None:
+    ones = accepts.view(np.uint8)  # a truth value would compile to a branch, ten times as slow
     for i in range(len(codes)):
-        failures[i] += mark * (not accepts[codes[i]])
+        failures[i] += mark - mark * ones[codes[i]]
 
 
 @kernel(error_model="numpy")
@@ -196,22 +204,26 @@ def _tally(codes: np.ndarray, by_row: tuple, totals: Totals, sums: np.ndarray) -
 
     Those are the rows inside the box, whose gain is returned, and the rows with one failure.
     """
-    failures, slope, curvature = by_row
-    n_columns, inside_g, inside_h = codes.shape[1], 0.0, 0.0
-    for row in range(len(codes)):
-        if failures[row] == 0:
-            g, h = slope[row], curvature[row]
-            inside_g += g
-            inside_h += h
-            for column in range(n_columns):
-                code = codes[row, column]
-                sums[column, code, 0] += g
-                sums[column, code, 1] += h
-    for row in range(len(codes)):
-        column = failures[row] - n_columns
-        if 0 <= column < n_columns:
-            sums[column, codes[row, column], 0] += slope[row]
-            sums[column, codes[row, column], 1] += curvature[row]
+    failures, slope, curvature, inside, near = by_row
+    n_columns, n_inside, n_near, inside_g, inside_h = codes.shape[1], 0, 0, 0.0, 0.0
+    for row in range(len(codes)):  # listed without a branch, which would often be mispredicted
+        inside[np.uint64(n_inside)] = near[np.uint64(n_near)] = row
+        n_inside += failures[row] == 0
+        n_near += (failures[row] > 0) & (failures[row] < 2 * n_columns)
+    for k in range(n_inside):
+        row = inside[k]
+        g, h = slope[row], curvature[row]
+        inside_g += g
+        inside_h += h
+        for column in range(n_columns):
+            code = codes[row, column]
+            sums[column, code, 0] += g
+            sums[column, code, 1] += h
+    for k in range(n_near):
+        row = near[k]
+        column = np.uint64(failures[row] - n_columns)
+        sums[column, codes[row, column], 0] += slope[row]
+        sums[column, codes[row, column], 1] += curvature[row]
     return _gain(inside_g, inside_h, totals)
 
 
@@ -241,43 +253,50 @@ def _line_up(tallies: Tallies, totals: Totals, order: np.ndarray) -> None:
             middle = k == n // 2  # "other" is never listed, so it joins the longer side
             g += sums[column, order[column, k], 0] + middle * sums[column, other, 0]
             h += sums[column, order[column, k], 1] + middle * sums[column, other, 1]
-            running[column, k + 1, 0], running[column, k + 1, 1] = g, h
+            running[column, 0, k + 1], running[column, 1, k + 1] = g, h
 
 
 @kernel(error_model="numpy")
-def _best_run(tallies: Tallies, totals: Totals, surcharges: np.ndarray, fees: np.ndarray) -> Move:
+def _best_run(tallies: Tallies, totals: Totals, costs: tuple, gains: np.ndarray) -> Move:
     """The best move: its gain less fees, its column, whether it drops it, and else the new run.
 
     In each pass one end of the run is anchored, and the other visits every gap between bins.
     Categories anchor at the start, and a circle at each gap in turn. A line anchors at its
     start, at its end, and then twice at the best cut so far, to close the interval.
     """
-    sizes, kinds, sums, running, lengths = tallies
+    (sizes, kinds, sums, running, lengths), (surcharges, fees) = tallies, costs
     best_net, best_move = -np.inf, (-np.inf, 0, False, 0, 0, 0, 0.0)
     for column in range(len(sizes)):
         kind, n, fee, drop_fee = kinds[column], lengths[column], fees[0, column], fees[1, column]
         missing_g, missing_h = sums[column, sizes[column], 0], sums[column, sizes[column], 1]
         least_fee, column_best, best_cut = drop_fee if drop_fee < fee else fee, -np.inf, 0
-        n_passes = n if kind == CIRCULAR else 4 if kind == ORDINAL else 1
+        n_passes, anchor = n if kind == CIRCULAR else 4 if kind == ORDINAL else 1, 0
+        all_g, all_h = running[column, 0, n], running[column, 1, n]
         for turn in range(n_passes if fee < np.inf else 0):
+            if kind == ORDINAL and turn > 1:
+                if best_cut == anchor or not 0 < best_cut < n:
+                    break  # an earlier pass had that anchor
+                least_fee = fee + surcharges[column, _LOW_END + _HIGH_END]  # of any new run
             anchor = turn if kind == CIRCULAR or turn == 0 else n if turn == 1 else best_cut
+            anchor_g, anchor_h = running[column, 0, anchor], running[column, 1, anchor]
             for missing in range(2 if missing_h > 0 else 1):
+                # The gains come first, in a loop without branches, which vector instructions run.
                 for cut in range(n + 1):
-                    backwards = cut < anchor
-                    wraps = backwards & (kind == CIRCULAR)
-                    start, stop = (cut, anchor) if backwards ^ wraps else (anchor, cut)
-                    g = running[column, stop, 0] - running[column, start, 0] + missing * missing_g
-                    h = running[column, stop, 1] - running[column, start, 1] + missing * missing_h
-                    if wraps:
-                        g, h = g + running[column, n, 0], h + running[column, n, 1]
-                    gain = _gain(g, h, totals)
-                    if gain - least_fee <= column_best:
+                    wraps = (cut < anchor) & (kind == CIRCULAR)
+                    sign = -1.0 if (cut < anchor) ^ wraps else 1.0
+                    g = sign * (running[column, 0, cut] - anchor_g) + missing * missing_g
+                    h = sign * (running[column, 1, cut] - anchor_h) + missing * missing_h
+                    gains[cut] = _gain(g + wraps * all_g, h + wraps * all_h, totals)
+                for cut in range(n + 1):
+                    if gains[cut] - least_fee <= column_best:
                         continue
+                    backwards = cut < anchor and kind != CIRCULAR
+                    start, stop = (cut, anchor) if backwards else (anchor, cut)
                     listed = stop if 2 * stop < n else n - stop
                     closed_ends = (start > 0) * _LOW_END + (stop < n) * _HIGH_END
                     surcharge = surcharges[column, listed if kind == NOMINAL else closed_ends]
                     takes_all = (stop - start == n) & ((missing == 1) | (missing_h == 0))
-                    net = gain - (drop_fee if takes_all else fee + surcharge)
+                    net = gains[cut] - (drop_fee if takes_all else fee + surcharge)
                     if net > column_best:
                         column_best, best_cut = net, cut
                     if net > best_net:

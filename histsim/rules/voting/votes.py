@@ -64,6 +64,7 @@ class Trainer:
         self.covers = [table.covered(vote.box) for vote in model.votes]
         self.chances = model.chances(self.covers, n)
         self.own_class = table.y * np.intp(n) + np.arange(n)  # places in the flat chances
+        self.lanes = np.empty(4 * _LANES, np.float32)
 
     def run(self, max_conditions: int, max_length: int) -> None:
         """Add the rules that pay, revise all of them, and refit their weights."""
@@ -147,32 +148,32 @@ class Trainer:
         condition, join, ridge = self.prices
         prices = Prices(condition, join, ridge / easing * total(direction**2) + 1e-9)
         self.search.follow(product([direction], self.trends)[0], join)
-        weighed = [term * self.row_weights for term in terms]
-        return self.search.improve(box, weighed, prices, min(self.max_length, self.spare))
+        return self.search.improve(box, terms, prices, min(self.max_length, self.spare))
 
     def _along(self, direction: np.ndarray) -> Terms:
         """The slope and curvature of each row's log-likelihood as its scores move this way."""
         direction = direction.astype(np.float32)
-        mean, square = product([direction, direction**2], self.chances)
-        return direction.take(self.y) - mean, np.maximum(square - mean**2, 0)
+        moments = product([direction, direction**2], self.chances)
+        terms = moments[0], moments[1]
+        _to_slopes(direction, self.y, self.row_weights, *terms)
+        return terms
 
     def _worth(self, weights: np.ndarray, inside: np.ndarray) -> Terms:
         """Each row's log-likelihood as a parabola that is exact without the vote and with it.
 
         ``_along`` would miss the rows that the vote has made certain: their slope is now zero.
         """
-        own, side = weights.astype(np.float32).take(self.y), 2 * inside.astype(np.float32) - 1
-        odds = np.array(list(map(exp, weights)))
+        odds = np.array(list(map(exp, weights.tolist())))
         expected, up, down = product([weights, odds, 1 / odds], self.chances)
-        worth = own + side * to_logs(np.where(inside, down, up))
-        curvature = np.maximum(2 * side * (worth - own + expected), 0)
-        return worth + curvature / 2, curvature
+        terms = to_logs(np.where(inside, down, up)), expected
+        _to_parabolas(weights, self.y, self.row_weights, inside, terms)
+        return terms
 
     def _steps(self, inside: np.ndarray, weights: np.ndarray, limit: float) -> np.ndarray:
         """Newton's step for a rule's weights (first row) and for the baseline (second row)."""
-        steps, ridge = np.empty((2, self.n_classes)), self.prices.ridge / _easing(weights)
+        steps = np.empty((2, self.n_classes))
         by_row = self.y, self.row_weights, inside, self.chances
-        _newton(by_row, (weights, ridge, limit), np.empty(4 * _LANES, np.float32), steps)
+        _newton(by_row, (weights, self.prices.ridge, limit), self.lanes, steps)
         return steps
 
     def _shift(self, inside: np.ndarray, steps: np.ndarray) -> None:
@@ -190,15 +191,45 @@ class Trainer:
             self._reweigh(position)
 
 
+@kernel(error_model="numpy")
 def _easing(weights: np.ndarray) -> float:
     """What divides the ridge. Under a fixed one, a strong rule would gain by being said twice."""
-    return 1 + total(weights**2) / _STRONG_VOTE**2
+    squares = 0.0
+    for k in range(len(weights)):
+        squares += weights[k] * weights[k]
+    return 1 + squares / _STRONG_VOTE**2
+
+
+@kernel()
+def _to_slopes(
+    direction: np.ndarray, y: np.ndarray, counts: np.ndarray, means: np.ndarray, squares: np.ndarray
+) -> None:
+    """Turn each row's expected move and its expected square into a slope and a curvature."""
+    for i in range(len(y)):
+        mean = means[i]
+        means[i] = (direction[np.uint32(y[i])] - mean) * counts[i]
+        squares[i] = max(squares[i] - mean * mean, np.float32(0)) * counts[i]
+
+
+@kernel()
+def _to_parabolas(
+    weights: np.ndarray, y: np.ndarray, counts: np.ndarray, inside: np.ndarray, terms: tuple
+) -> None:
+    """Turn each row's log of the expected odds, and its expected vote, into the same two terms."""
+    logs, expected = terms
+    for i in range(len(y)):
+        own, side = np.float32(weights[np.uint32(y[i])]), np.float32(2 * inside[i] - 1)
+        worth = own + side * logs[i]
+        curvature = max(np.float32(2) * side * (worth - own + expected[i]), np.float32(0))
+        logs[i] = (worth + curvature * np.float32(0.5)) * counts[i]
+        expected[i] = curvature * counts[i]
 
 
 @kernel(error_model="numpy")
 def _newton(by_row: tuple, rule: tuple, lanes: np.ndarray, steps: np.ndarray) -> None:
     """Solve, class by class, the two equations for a rule's weight and the baseline together."""
-    (y, row_weights, inside, chances), (weights, ridge, limit) = by_row, rule
+    (y, row_weights, inside, chances), (weights, full_ridge, limit) = by_row, rule
+    ridge = full_ridge / _easing(weights)
     for k in range(len(chances)):
         lanes.fill(0)
         for start in range(0, len(y), _LANES):
