@@ -9,7 +9,6 @@ share a block but not a cell. ``histsim.definitions.md_cuts`` is the same algori
 from itertools import repeat
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from histsim.checks import check_count
@@ -68,21 +67,34 @@ def md_sequence(
 
 def label_by_class_sets(y: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each group of rows, one of its rows, and a code for its set of classes."""
-    leaders = np.empty(group.max() + 1, np.intp)
-    leaders[group] = np.arange(len(y))
-    labels, n_labels = y[leaders].astype(np.int64), int(y.max()) + 1
-    mixed = np.zeros(len(leaders), bool)
-    mixed[group[y != labels[group]]] = True
-    # A group with several classes starts from a code for the empty set. Then, class by class, the
-    # groups that hold it get new codes: the same new code if they had the same old one.
-    labels[mixed] = n_labels
-    held = pd.unique((group * np.int64(n_labels) + y)[mixed[group]])
-    groups, classes = np.divmod(held, n_labels)
-    for code in np.unique(classes):
-        gaining = groups[classes == code]
-        before, change = np.unique(labels[gaining], return_inverse=True)
-        labels[gaining] = n_labels + 1 + change
-        n_labels += len(before)
+    if y.shape != group.shape:
+        raise ValueError(f"There are {len(group)} rows, but {len(y)} classes.")
+    return _class_sets(y.astype(np.intp, copy=False), group.astype(np.intp, copy=False))
+
+
+@kernel()
+def _class_sets(y: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    n_groups, n_classes = group.max() + 1, y.max() + 1
+    leaders, labels = np.empty(n_groups, np.intp), np.empty(n_groups, np.intp)
+    for row in range(len(y)):
+        leaders[group[row]], labels[group[row]] = row, y[row]
+    # A group with several classes starts from a code for the empty set.
+    last, before = np.full(n_classes, -1), np.empty(len(y), np.intp)  # chains each class's rows
+    for row in range(len(y)):
+        labels[group[row]] = labels[group[row]] if labels[group[row]] == y[row] else n_classes
+        before[row], last[y[row]] = last[y[row]], row
+    # Then, class by class, the groups that hold it get new codes: the same new code if they had
+    # the same old one.
+    successor, count = np.zeros(n_classes + len(y) + 1, np.intp), n_classes + 1
+    for row in last:
+        first_new = count
+        while row >= 0:
+            old = labels[group[row]]
+            if n_classes <= old < first_new:
+                if successor[old] < first_new:
+                    successor[old], count = count, count + 1
+                labels[group[row]] = successor[old]
+            row = before[row]
     return leaders, labels
 
 

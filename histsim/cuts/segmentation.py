@@ -10,24 +10,16 @@ from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.ndimage import gaussian_filter1d
 
 from histsim.checks import check_count
 from histsim.cuts.candidates import midpoints, sorted_values
-from histsim.cuts.fixed_points import TIE, Valley, equal_bins, fixed_points, turning_points
+from histsim.cuts.fixed_points import TIE, Valley, deep_valleys, smoothed, usual_bins
+from histsim.cuts.guarded import Finder, guarded_finder
 
 ValleyRule = str | Callable[[np.ndarray], Iterable[Valley]]
 
 RULES = ("guarded", "printed")
 MAX_BINS = 1_000
-
-# The guarded rule's constants, settled on the generated samples of histogram-shapes alone.
-_BIN_COUNTS = (4, 6, 9, 13)
-_STANDARD_ERRORS = 2.25
-_TAILS = (0.05, 0.005)  # a close view that outliers cannot squeeze, and a wide one for rare humps
-_LARGEST_EDGE_PEAK = 0.25
-_POINTS_PER_BIN = 16
-_GRAIN = 2**20  # blurred heights are rounded to its inverse, so that equal ones tie
 
 
 def valleys(
@@ -50,18 +42,25 @@ def valleys(
     >>> [round(valley.threshold, 1) for valley in valleys(humps, "guarded")]
     [4.0]
     """
+    if bins is not None:
+        check_count(bins, "bins", MAX_BINS)
+    return list(map(Valley._make, valley_finder(values, rule, k)(bins).tolist()))
+
+
+def valley_finder(values: ArrayLike, rule: ValleyRule = "printed", k: float = 1.2) -> Finder:
+    """``valleys`` as a function of the bins, which it does not check. All else is done once."""
     if not callable(rule) and rule not in RULES:
         raise ValueError(f"rule must be one of {RULES} or a function, not {rule!r}")
     if not (isinstance(k, Real) and 1 <= k < np.inf):
         raise ValueError(f"k must be a number of at least 1, not {k!r}")
-    if bins is not None:
-        check_count(bins, "bins", MAX_BINS)
     ordered = sorted_values(values)
     if not len(ordered) or ordered[0] == ordered[-1]:
-        return []
+        return lambda _: np.empty((0, 3))
     if callable(rule):
-        return _checked(rule(ordered))
-    return fixed_points(ordered, k, bins) if rule == "printed" else _guarded(ordered, k, bins)
+        return lambda _: np.reshape(_checked(rule(ordered)), (-1, 3))
+    if rule == "guarded":
+        return guarded_finder(ordered, float(k))
+    return lambda bins: deep_valleys(*smoothed(ordered, bins or usual_bins(ordered)), float(k))
 
 
 def valley_cuts(
@@ -91,54 +90,3 @@ def _checked(returned: Iterable[Valley]) -> list[Valley]:
         "rule must return a list of Valley(threshold, low, high), each threshold lying between "
         f"its peaks low and high, or [] for no valley; it returned {reprlib.repr(returned)}"
     )
-
-
-def _guarded(ordered: np.ndarray, k: float, bins: int | None) -> list[Valley]:
-    distinct = np.unique(ordered)
-    if len(distinct) == 2:  # a flag, whose two values no blur can tell from one hump
-        return [Valley(*midpoints(distinct, np.array([1])).tolist(), *distinct.tolist())]
-    views = {len(body := _without_outliers(ordered, tail)): body for tail in _TAILS}  # often one
-    return max((_valleys_in_view(body, k, bins) for body in views.values()), key=len)
-
-
-def _valleys_in_view(body: np.ndarray, k: float, bins: int | None) -> list[Valley]:
-    halves = np.unique(body / 2)
-    if len(halves) < 2:
-        return []
-    gaps = np.diff(halves) / (halves[-1] - halves[0])
-    step = np.median(gaps)
-    # Clipping piles rows on an extreme value. A pile that is large, or stands apart, is a hump.
-    piles = np.array([np.sum(body == body[0]), np.sum(body == body[-1])])
-    adjoining = gaps[[0, -1]] * (1 + TIE) < max(1.5 * step, 1 / _BIN_COUNTS[-1])
-    start, stop = (piles - 1) * (adjoining & (piles < _LARGEST_EDGE_PEAK * len(body)))
-    body = body[start : len(body) - stop]
-    found = [_blurred_valleys(body, step, k, count) for count in ([bins] if bins else _BIN_COUNTS)]
-    return max(reversed(found), key=len)
-
-
-def _without_outliers(ordered: np.ndarray, tail: float) -> np.ndarray:
-    """The values between the two tails, and a quarter of that range further on each side."""
-    quarters, n_tail = ordered / 4, int(tail * len(ordered))
-    low, high = quarters[n_tail], quarters[-1 - n_tail]
-    margin = (high - low) / 4 * (1 + TIE)
-    return ordered[(low - margin <= quarters) & (quarters <= high + margin)]
-
-
-def _blurred_valleys(body: np.ndarray, step: float, k: float, bins: int) -> list[Valley]:
-    """Merge the humps around the weakest valley until every valley left is significant."""
-    points, counts = equal_bins(body, bins * _POINTS_PER_BIN)
-    sigma = round(len(counts) * max(0.5 / bins, 0.6 * step), 6)
-    # On this scale a height's variance equals its mean, like a count's.
-    g = gaussian_filter1d(counts * 2 * np.sqrt(np.pi) * sigma, sigma, mode="constant")
-    g = np.rint(g * _GRAIN) / _GRAIN
-    turns = turning_points(g)
-    while len(turns) > 1:
-        peak, floor = np.minimum(g[turns[:-1:2]], g[turns[2::2]]), g[turns[1::2]]
-        errors = np.sqrt(2) * (np.sqrt(peak) - np.sqrt(floor)) * (peak > k * floor * (1 + TIE))
-        if errors.min() > _STANDARD_ERRORS:
-            break
-        # Of the failing valleys the shallowest goes first, which spares the lowest floor.
-        at = 1 + 2 * np.argmin(np.where(errors > _STANDARD_ERRORS, np.inf, peak - floor))
-        turns = np.delete(turns, [at, at - 1 if g[turns[at - 1]] < g[turns[at + 1]] else at + 1])
-    where = points[1::2][turns].tolist()
-    return list(map(Valley, where[1::2], where[:-1:2], where[2::2]))

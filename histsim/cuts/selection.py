@@ -1,6 +1,5 @@
 """The Cuts Selection Method: of the MD cuts, keep those that match a histogram's valleys."""
 
-from bisect import bisect
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from histsim.cuts.fixed_points import TIE, Valley
 from histsim.cuts.segmentation import valleys
+from histsim.jit import kernel
 
 KEEP_OR_DROP = ("keep", "drop")
 
@@ -31,17 +31,36 @@ def select_cuts(cuts: ArrayLike, found: Iterable[Valley]) -> np.ndarray:
     >>> select_cuts([1.5, 3.5, 4.5, 9.5], [Valley(4.2, 2, 6), Valley(7, 6, 9)]).tolist()
     [4.5]
     """
-    ordered = sorted(np.asarray(cuts, dtype=np.float64).tolist())
-    selected = set()
-    for threshold, low, high in found:
-        at = bisect(ordered, threshold)
-        distances = {
-            cut: max(threshold - cut, (cut - threshold) * (1 + TIE))
-            for cut in ordered[max(at - 1, 0) : at + 1]
-            if (low - threshold) * (1 - TIE) < cut - threshold <= (high - threshold) * (1 + TIE)
-        }
-        selected.update(sorted(distances, key=distances.__getitem__)[:1])
-    return np.array(sorted(selected))
+    places = np.array(list(found), np.float64).reshape(-1, len(Valley._fields))
+    return nearest_cuts(np.unique(np.asarray(cuts, np.float64)), places)
+
+
+@kernel()
+def nearest_cuts(ordered: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """``select_cuts`` for distinct cuts in rising order. Each row of ``found`` is a ``Valley``."""
+    selected = np.zeros(len(ordered), np.bool_)
+    for i in range(len(found)):
+        threshold, low, high = found[i, 0], found[i, 1], found[i, 2]
+        at, nearest, least = np.searchsorted(ordered, threshold, "right"), -1, np.inf
+        for j in range(max(at - 1, 0), min(at + 1, len(ordered))):
+            offset = ordered[j] - threshold
+            distance = max(-offset, offset * (1 + TIE))
+            between = (low - threshold) * (1 - TIE) < offset <= (high - threshold) * (1 + TIE)
+            if between and (nearest < 0 or distance < least):
+                nearest, least = j, distance
+        if nearest >= 0:
+            selected[nearest] = True
+    return ordered[selected]
+
+
+@kernel()
+def cuts_within(cuts: np.ndarray, found: np.ndarray, reach: float) -> np.ndarray:
+    """The cuts that lie within ``reach`` of a valley. Each row of ``found`` is a ``Valley``."""
+    selected = np.zeros(len(cuts), np.bool_)
+    for j in range(len(cuts)):
+        for i in range(len(found)):
+            selected[j] |= abs(cuts[j] - found[i, 0]) <= reach * (1 + TIE)
+    return cuts[selected]
 
 
 def settle_unmatched(

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from histsim.columns import Columns
+from histsim.jit import kernel
 from histsim.rules.rough.johnson import johnson_reduct
 from histsim.rules.rough.rule_table import Codes, RuleTable, confusion
 from histsim.rules.rough.similar import MISSING
@@ -78,10 +79,13 @@ class Outcome:
     @classmethod
     def of(cls, codes: Codes, y: Codes, train: NDArray[np.intp]) -> Self:
         """Train on the rows ``train`` and test on all others."""
-        reduct = johnson_reduct(codes[train], y[train])
-        rules = RuleTable.induce(codes[train][:, reduct], y[train])
-        predicted = rules.predict(np.delete(codes, train, axis=0)[:, reduct])
-        return cls(reduct, rules, confusion(np.delete(y, train), predicted, int(y.max()) + 1))
+        is_test = np.ones(len(y), bool)
+        is_test[train] = False
+        reduct = johnson_reduct(codes.take(train, axis=0), y[train])
+        reduced = codes.take(reduct, axis=1)
+        rules = RuleTable.induce(reduced.take(train, axis=0), y[train])
+        predicted = rules.predict(reduced.compress(is_test, axis=0))
+        return cls(reduct, rules, confusion(y[is_test], predicted, int(y.max()) + 1))
 
     @property
     def n_rules(self) -> int:
@@ -124,12 +128,28 @@ def intervals(values: NDArray[np.float64], cuts: Cuts, keep_raw: ArrayLike = Fal
     A column without cuts is one interval, but with ``keep_raw`` each of its values is a
     category. That is one flag for all columns, as in ROSETTA, or one for each.
     """
-    codes, raw = np.zeros(values.shape, np.intp), np.broadcast_to(keep_raw, len(cuts))
-    for position, (column, edges) in enumerate(zip(values.T, cuts, strict=True)):
-        if raw[position] and not len(edges):
-            edges = np.unique(column)
-        if len(edges):
-            codes[:, position] = np.where(
-                np.isnan(column), MISSING, edges.searchsorted(column, "right")
-            )
+    if len(cuts) != values.shape[1]:
+        raise ValueError(f"There are {values.shape[1]} columns, but cuts for {len(cuts)}.")
+    if keep_raw is not False:
+        each = zip(values.T, cuts, np.broadcast_to(keep_raw, len(cuts)), strict=True)
+        cuts = [np.unique(column) if raw and not len(some) else some for column, some, raw in each]
+    edges, counts = np.concatenate([np.empty(0), *cuts]), np.array(list(map(len, cuts)), np.intp)
+    return _intervals(np.ascontiguousarray(values.T, np.float64), edges, counts)
+
+
+@kernel()
+def _intervals(columns: np.ndarray, edges: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """``edges`` has the cuts of all columns in a row, and ``counts`` says how many each has."""
+    codes, start = np.zeros(columns.shape[::-1], np.intp), 0
+    for j, count in enumerate(counts):
+        cuts, start = edges[start : start + count], start + count
+        for i in range(len(codes) if count else 0):
+            # A binary search in which no branch depends on the value, since none could be foreseen.
+            value, below, left = columns[j, i], 0, count
+            while left > 1:
+                half = left >> 1
+                below += half * (cuts[np.uint64(below + half - 1)] <= value)
+                left -= half
+            below += cuts[np.uint64(below)] <= value
+            codes[i, j] = MISSING if np.isnan(value) else below
     return codes

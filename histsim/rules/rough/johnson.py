@@ -36,28 +36,52 @@ def johnson_reduct(codes: Codes, y: Codes) -> list[int]:
             f"{len(whole.members):,}; histsim.reduct has no such limit."
         )
     chosen = whole.needed(list(range(rows.shape[1])))  # the core
-    members = whole.split(chosen).members
+    if not len(members := whole.split(chosen).members):
+        return chosen
     # Rows taken in a scattered order give the short clauses early, which then absorb the rest.
     order = np.argsort(np.arange(len(members)) * 0.618034 % 1)
-    words = _minimal_clauses(_packed(rows[members[:, ROW]]), members, order)
+    words = _minimal_clauses(_packed(rows, members), members, order)
     if len(words) == MAX_CLAUSES:
         raise ValueError(
             f"This table has over {MAX_CLAUSES:,} minimal clauses; use histsim.reduct instead."
         )
-    clauses = np.unpackbits(words.view(np.uint8), axis=1)
-    while len(clauses):
-        chosen.append(int(clauses.sum(axis=0).argmax()))
-        clauses = clauses[clauses[:, chosen[-1]] == 0]
-    return sorted(chosen)
+    return sorted(chosen + _hit(words, rows.shape[1]).tolist())
 
 
-def _packed(rows: Codes) -> np.ndarray:
-    """(rows, digits, words): a word holds one binary digit of a row's codes in 64 columns."""
-    n_digits, n_words = int(rows.max(initial=0)).bit_length(), -(-rows.shape[1] // 64)
-    bits = np.zeros((len(rows), n_digits, 64 * n_words), np.uint8)
-    for digit in range(n_digits):
-        bits[:, digit, : rows.shape[1]] = rows >> digit & 1
-    return np.packbits(bits, axis=2).view(np.int64)
+@kernel()
+def _hit(clauses: np.ndarray, n_columns: int) -> np.ndarray:
+    """Again and again, the first of the columns that are in most clauses not yet hit."""
+    chosen, count, left = np.empty(n_columns, np.intp), 0, len(clauses)
+    while left:
+        tally = np.zeros(n_columns, np.intp)
+        for i in range(left):
+            for j in range(n_columns):
+                tally[j] += clauses[i, j >> 6] >> (j & 63) & 1
+        best, kept = tally.argmax(), 0
+        for i in range(left):
+            for word in range(clauses.shape[1]):
+                clauses[kept, word] = clauses[i, word]
+            kept += 1 - (clauses[i, best >> 6] >> (best & 63) & 1)
+        chosen[count], count, left = best, count + 1, kept
+    return chosen[:count]
+
+
+@kernel()
+def _packed(rows: Codes, members: np.ndarray) -> np.ndarray:
+    """(members, digits, words): a word holds one binary digit of a row's codes in 64 columns."""
+    n_digits, n_columns, highest = 0, rows.shape[1], rows.max()
+    while highest >> n_digits:
+        n_digits += 1
+    packed = np.empty((len(members), n_digits, -(-n_columns // 64)), np.int64)
+    for i in range(len(members)):
+        for word in range(packed.shape[2]):
+            codes = rows[members[i, ROW], 64 * word : 64 * word + 64]
+            for digit in range(n_digits):
+                bits = 0
+                for j in range(len(codes)):
+                    bits |= (codes[j] >> digit & 1) << j
+                packed[i, digit, word] = bits
+    return packed
 
 
 @kernel()

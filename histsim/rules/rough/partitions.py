@@ -29,25 +29,11 @@ class Partition:
     def whole(cls, codes: np.ndarray, y: np.ndarray) -> "Partition":
         """One block of the table's distinct rows, each labelled by its set of classes ``y``."""
         group = group_rows(codes)
-        rows, labels = label_by_class_sets(y, group)
-        order = np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")
-        members = np.zeros((len(rows), 4), np.uint32)
-        for field, values in ((ROW, rows), (LABEL, labels), (WEIGHT, np.bincount(group))):
-            members[:, field] = values[order]
-        sizes = codes.take(rows, axis=0).max(axis=0).astype(np.int64) + 1
-        return cls(codes, sizes, members if labels.min() < labels.max() else members[:0])
+        return cls(codes, *_one_block(codes, group, *label_by_class_sets(y, group)))
 
     def split(self, columns: Sequence[int]) -> "Partition":
         """The partition after parting rows that differ in any of ``columns``."""
-        members, left = self.members, list(columns)
-        while left and len(members):
-            rows, keys, n_keys = members[:, ROW].astype(np.intp), np.zeros(1, np.int64), 1
-            # Codes become the digits of one key, but a split needs a counter for each possible key.
-            while left and (n_keys == 1 or n_keys * self.sizes[left[0]] <= len(rows)):
-                j = left.pop(0)
-                keys = keys * self.sizes[j] + self.codes[:, j][rows]
-                n_keys *= self.sizes[j]
-            members = _split(members, keys, n_keys)
+        members = _split_by(self.codes, self.sizes, np.array(columns, np.uint32), self.members)
         return Partition(self.codes, self.sizes, members)
 
     def impurities(self, columns: Sequence[int]) -> np.ndarray:
@@ -78,17 +64,59 @@ class Partition:
 
 
 @kernel()
-def _split(members: np.ndarray, keys: np.ndarray, n_keys: int) -> np.ndarray:
-    """Split the blocks by key with a stable counting sort, and drop those that become pure."""
-    n = len(members)
-    place, order = np.zeros(n_keys + 1, np.uint32), np.empty(n, np.uint32)
+def _one_block(
+    codes: np.ndarray, group: np.ndarray, rows: np.ndarray, labels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The ``sizes`` and ``members`` of a partition that has one of ``rows`` for each group."""
+    sizes, members = np.ones(codes.shape[1], np.int64), np.zeros((len(rows), 4), np.uint32)
+    places = _sorted_places(labels, labels.max() + 1)
+    for i, row in enumerate(rows):
+        members[places[i], ROW], members[places[i], LABEL] = row, labels[i]
+        for j in range(len(sizes)):
+            sizes[j] = max(sizes[j], np.int64(codes[row, j]) + 1)
+    for i in group:
+        members[places[i], WEIGHT] += 1
+    return sizes, members if members[0, LABEL] < members[-1, LABEL] else members[:0]
+
+
+@kernel()
+def _split_by(
+    codes: np.ndarray, sizes: np.ndarray, columns: np.ndarray, members: np.ndarray
+) -> np.ndarray:
+    done = 0
+    while done < len(columns) and len(members):
+        keys, n_keys = np.zeros(len(members), np.int64), 1
+        # Codes become the digits of one key, but a split needs a counter for each possible key.
+        while done < len(columns) and (n_keys == 1 or n_keys * sizes[columns[done]] <= len(keys)):
+            column, size = columns[done], sizes[columns[done]]
+            for i in range(len(keys) if size > 1 else 0):
+                keys[i] = keys[i] * size + codes[members[i, ROW], column]
+            n_keys, done = n_keys * size, done + 1
+        members = _split(members, keys, n_keys)
+    return members
+
+
+@kernel()
+def _sorted_places(keys: np.ndarray, n_keys: int) -> np.ndarray:
+    """Where a stable sort would put each key."""
+    place, places = np.zeros(n_keys + 1, np.uint32), np.empty(len(keys), np.uint32)
     for key in keys:
-        place[key + 1] += 1
+        place[np.uint32(key + 1)] += 1
     for key in range(n_keys):
         place[key + 1] += place[key]
     for i, key in enumerate(keys):
-        order[place[key]] = i
-        place[key] += 1
+        places[i] = place[np.uint32(key)]
+        place[np.uint32(key)] += 1
+    return places
+
+
+@kernel()
+def _split(members: np.ndarray, keys: np.ndarray, n_keys: int) -> np.ndarray:
+    """Split the blocks by key with a stable counting sort, and drop those that become pure."""
+    n = len(members)
+    order = np.empty(n, np.uint32)
+    for i, place in enumerate(_sorted_places(keys, n_keys)):
+        order[place] = i
     result = np.empty((n, 4), np.uint32)
     kept = start = 0
     for k in range(n):

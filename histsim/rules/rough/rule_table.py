@@ -18,17 +18,39 @@ def group_rows(codes: Codes) -> NDArray[np.intp]:
     # Each row becomes one number, with its cells as digits; renumbered before it would overflow.
     keys, columns, done = np.zeros(len(codes), np.int64), np.ascontiguousarray(codes.T), 0
     while done < len(columns) and len(codes):
-        done = _append_digits(keys, columns, done)
-        if keys.max() > 8 * len(keys):
-            keys = np.unique(keys, return_inverse=True)[1]
+        done, n_keys = _append_digits(keys, columns, done)
+        if n_keys > 8 * len(keys):
+            _renumber_in_order(keys, keys.argsort())
         else:  # with few possible rows, counting them is quicker than sorting
-            keys = ((np.bincount(keys) > 0).cumsum() - 1)[keys]
+            _renumber_by_counting(keys, n_keys)
     return keys
 
 
 @kernel()
-def _append_digits(keys: np.ndarray, columns: np.ndarray, first: int) -> int:
-    """Extend the keys by the columns from ``first`` on, and return the first that does not fit."""
+def _renumber_in_order(keys: np.ndarray, order: np.ndarray) -> None:
+    number, previous = 0, keys[order[0]]
+    for row in order:
+        number += keys[row] != previous
+        previous, keys[row] = keys[row], number
+
+
+@kernel()
+def _renumber_by_counting(keys: np.ndarray, n_keys: int) -> None:
+    numbers, count = np.zeros(n_keys, np.uint32), 0
+    for key in keys:
+        numbers[key] = 1
+    for key in range(n_keys):
+        numbers[key], count = count, count + numbers[key]
+    for row in range(len(keys)):
+        keys[row] = numbers[keys[row]]
+
+
+@kernel()
+def _append_digits(keys: np.ndarray, columns: np.ndarray, first: int) -> tuple[int, int]:
+    """Extend the keys by the columns from ``first`` on.
+
+    Returns the first column that does not fit, and how many keys there can now be.
+    """
     n_keys = keys.max() + 1.0
     for j in range(first, len(columns)):
         lowest = highest = np.int64(columns[j, 0])
@@ -36,10 +58,10 @@ def _append_digits(keys: np.ndarray, columns: np.ndarray, first: int) -> int:
             lowest, highest = min(lowest, columns[j, i]), max(highest, columns[j, i])
         n_keys *= highest - lowest + 1
         if n_keys > 2.0**62 and j > first:
-            return j
+            return j, keys.max() + 1
         for i in range(len(keys)):
             keys[i] = keys[i] * (highest - lowest + 1) + columns[j, i] - lowest
-    return len(columns)
+    return len(columns), keys.max() + 1
 
 
 @dataclass(frozen=True)
@@ -52,12 +74,10 @@ class RuleTable:
     @classmethod
     def induce(cls, codes: Codes, y: Codes) -> Self:
         """One rule per distinct row of ``codes``; ``y`` numbers the classes from 0."""
-        rule = group_rows(codes)
-        n_rules, n_classes = rule.max() + 1, int(y.max()) + 1
-        example = np.empty(n_rules, np.intp)
-        example[rule] = np.arange(len(codes))
-        supports = np.bincount(rule * n_classes + y, minlength=n_rules * n_classes)
-        return cls(codes[example], supports.reshape(n_rules, n_classes))
+        if len(y) != len(codes):
+            raise ValueError(f"There are {len(codes)} rows, but {len(y)} classes.")
+        example, supports = _tally(group_rows(codes), y.astype(np.intp, copy=False))
+        return cls(codes.take(example, axis=0), supports)
 
     def __len__(self) -> int:
         return len(self.supports)
@@ -78,6 +98,17 @@ class RuleTable:
         """Each row's rule's commonest class, the lowest on a tie; or ``NO_RULE``."""
         rule = self.match(codes)
         return np.where(rule == NO_RULE, NO_RULE, self.supports.argmax(axis=1)[rule])
+
+
+@kernel()
+def _tally(rule: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each rule: one of its rows, and how many of them have each class."""
+    example = np.empty(rule.max() + 1, np.intp)
+    supports = np.zeros((len(example), y.max() + 1), np.intp)
+    for row in range(len(rule)):
+        example[rule[row]] = row
+        supports[rule[row], y[row]] += 1
+    return example, supports
 
 
 def confusion(actual: Codes, predicted: Codes, n_classes: int) -> NDArray[np.intp]:

@@ -1,95 +1,49 @@
 """The methods that take part in the fair test."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
 import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import KFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from histsim.cuts import discretizers
-from histsim.cuts.fixed_points import TIE
-from histsim.cuts.md import md_sequence
-from histsim.cuts.segmentation import valleys
-from histsim.cuts.selection import KEEP_OR_DROP, select_cuts, settle_unmatched
+from histsim.cuts.segmentation import valley_finder
+from histsim.cuts.selection import KEEP_OR_DROP, cuts_within, nearest_cuts, settle_unmatched
 from histsim.rules.rough.rough_set import RoughSetClassifier
 from histsim.rules.voting.classifier import RuleClassifier
 from histsim.settings import SettingError
 from histsim.study import inputs
-from histsim.study.pipeline import Cuts, Outcome, intervals
+from histsim.study.cuts.training import Training as Training
+from histsim.study.pipeline import Cuts
 from histsim.study.trees import pruned_tree
 
-INNER_FOLDS = 3
 BIN_COUNTS = (5, 7, 10, 14, 20, 30)  # each about √2 times the last
-
-
-@dataclass
-class Training:
-    """Training rows without gaps. MD runs on them once, for all the methods that start from it."""
-
-    values: np.ndarray
-    classes: np.ndarray
-
-    @cached_property
-    def _sequence(self) -> tuple[np.ndarray, np.ndarray]:
-        return md_sequence(self.values, self.classes)
-
-    @cached_property
-    def _parts(self) -> list[tuple[np.ndarray, "Training"]]:
-        folds = KFold(INNER_FOLDS, shuffle=True, random_state=0).split(self.values)
-        return [(rows, Training(self.values[rows], self.classes[rows])) for rows, _ in folds]
-
-    def md(self, first: int | None = None) -> Cuts:
-        """Each column's MD cuts, or those among the ``first`` that MD chooses."""
-        columns, cuts = (each[:first] for each in self._sequence)
-        return [np.sort(cuts[columns == j]) for j in range(self.values.shape[1])]
-
-    def best(self, candidates: Callable[["Training"], list[Cuts]]) -> Cuts:
-        """Of the cuts that ``candidates`` lists, those that give the best rules.
-
-        A cross-validation within these rows chooses the place in that list, the first on a tie.
-        """
-        correct = [self._correct(candidates(part), rows) for rows, part in self._parts]
-        return candidates(self)[np.sum(correct, axis=0).argmax()]
-
-    def _correct(self, candidates: list[Cuts], train: np.ndarray) -> list[int]:
-        @cache  # many candidates are the same cuts
-        def correct(*cuts: tuple[float, ...]) -> int:
-            used = [j for j, edges in enumerate(cuts) if edges]
-            codes = intervals(self.values[:, used], [np.array(cuts[j]) for j in used])
-            return Outcome.of(codes, self.classes, train).n_correct
-
-        return [correct(*map(tuple, cuts)) for cuts in candidates]
 
 
 def tuned_selection(training: Training, rule: str = "printed") -> Cuts:
     """The best of 24 variants of Cuts Selection, four for each number of bins.
 
     A valley selects the nearest cut or all within a bin of it, and a column without a selected
-    cut is kept or dropped. Valleys need no classes, so the inner folds share the training rows'.
+    cut is kept or dropped. Each inner fold finds its own MD cuts and its own valleys.
     """
-    ordered = np.sort(training.values.T)
-    valleys_of = cache(lambda j, bins: valleys(ordered[j], rule, bins=bins))
+    return training.best(lambda part: _variants(part, rule))
 
-    def variants(part: Training) -> list[Cuts]:
-        md, every = part.md(), []
-        for bins in BIN_COUNTS:
-            nearest, near = list(md), list(md)
-            for j in np.flatnonzero(list(map(len, md))):
-                found, width = valleys_of(j, bins), (ordered[j, -1] - ordered[j, 0]) / bins
-                gaps = np.abs(md[j][:, None] - [valley.threshold for valley in found])
-                nearest[j] = select_cuts(md[j], found)
-                near[j] = md[j][(gaps <= width * (1 + TIE)).any(axis=1)]
-            every += [settle_unmatched(md, *how) for how in product((nearest, near), KEEP_OR_DROP)]
-        return every
 
-    return training.best(variants)
+def _variants(training: Training, rule: str) -> list[Cuts]:
+    md, spans, every = training.md(), np.ptp(training.values, axis=0).tolist(), []
+    finders = {j: valley_finder(training.values[:, j], rule) for j in range(len(md)) if len(md[j])}
+    for bins in BIN_COUNTS:
+        nearest, near = list(md), list(md)
+        for j, find in finders.items():
+            found = find(bins)
+            nearest[j] = nearest_cuts(md[j], found)
+            near[j] = cuts_within(md[j], found, spans[j] / bins)
+        every += [settle_unmatched(md, *how) for how in product((nearest, near), KEEP_OR_DROP)]
+    return every
 
 
 def _selection(**options: Any) -> discretizers.Discretizer:
