@@ -33,7 +33,7 @@ SMALL = {
     "cuts-by-eye": {"sets": FEW_SETS[:2]},
     "cuts-sweeps": {"sets": FEW_SETS[:2], "k_splits": 2, "n_seeds": 3},
     "fair-test": {"sets": FEW_SETS[:2], "repeats": 1, "flaw_splits": 2},
-    "controls": {"sets": FEW_SETS[:2], "repeats": 1, "tuned_repeats": 1, "generated": 2},
+    "controls": {"sets": FEW_SETS[:2], "repeats": 1, "generated": 2},
     "matching-measures": {"n_objects": 15},
 }
 DRAWN = ["get_xydata", "get_offsets", "get_array", "get_text", "get_height", "get_width"]
