@@ -154,12 +154,14 @@ def critical_difference(ranks: pd.Series, groups: list[list[str]]) -> Figure:
 def gains(panels: Mapping[str, pd.DataFrame], x_label: str) -> Figure:
     """For each table of sets by comparisons: a bar for each column's mean, and a dot per set."""
     figure = Figure(figsize=(7.2, 0.7 + sum(0.3 + 0.38 * t.shape[1] for t in panels.values())))
-    axes = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
-    for ax, (title, table) in zip(axes, panels.items(), strict=True):
+    heights = [table.shape[1] for table in panels.values()]
+    axes = figure.subplots(len(panels), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
+    for ax, title, table in zip(axes, short_labels(panels, 60), panels.values(), strict=True):
         rows, spread = np.arange(table.shape[1]), np.linspace(-0.25, 0.25, len(table))[:, None]
+        spread *= len(table) > 1
         ax.barh(rows, table.mean(), color=SKY, label="mean")
         ax.scatter(table, rows + spread, s=9, color=BLACK, lw=0, alpha=0.7, label="one table")
-        ax.set_yticks(rows, [f"{name}: {mean:+z.1f}" for name, mean in table.mean().items()])
+        ax.set_yticks(rows, list(map("{}: {:+z.1f}".format, short_labels(table), table.mean())))
         ax.axvline(0, color=GREY, linewidth=0.8)
         ax.set(title=title, ylim=(len(rows) - 0.5, -0.5))
     axes[-1].set_xlabel(x_label)

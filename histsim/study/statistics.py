@@ -23,6 +23,8 @@ _ONE_TABLE = " A lone table has no ±. In brackets is a 95% interval for that ve
 _ONLY_ONE = """The gain is in points. In brackets is its 95% interval on this very table, with
 Nadeau and Bengio's correction for overlapping training rows. It is not corrected for the number of
 comparisons."""
+_WITHOUT = " *Without one* is the gain when the table that does most for it is left out."
+_SWAY = ["strongest", "without"]
 _FEW = 13  # up to so many gains, a tie makes SciPy try every choice of signs, one call for each
 
 
@@ -97,18 +99,28 @@ def _wilcoxon(gains: np.ndarray) -> float:
     return float(np.mean(abs(sums) >= abs(ranks @ np.sign(gains))))
 
 
-def paired(rows: pd.DataFrame, score: str, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
+def without_one(gains: pd.Series) -> dict[str, Any]:
+    """The set that does most for the sign of the mean gain, and the mean ``without`` that set."""
+    strongest = (gains * (np.sign(round(gains.mean(), 9)) or 1)).round(9).idxmax()
+    return {"strongest": strongest, "without": gains.drop(strongest).mean()}
+
+
+def paired(
+    rows: pd.DataFrame, score: str, pairs: Sequence[tuple[str, str]], sway: bool = False
+) -> pd.DataFrame:
     """How much better the first of each pair of methods is. Pairs that did not run are left out.
 
     ``±`` and ``p`` say what to expect on other sets, and ``here`` what holds on these very ones.
+    ``sway`` adds the columns of `without_one`.
     """
     scores, results = by_method(rows, score), []
     for method, against in (pair for pair in pairs if set(pair) <= set(scores)):
         gains = (scores[method] - scores[against]).dropna().to_frame("gain")
-        found = across_sets(gains.groupby("set").gain.mean())
+        by_set = gains.groupby("set", sort=False).gain.mean()
+        found = across_sets(by_set) | (without_one(by_set) if sway else {})
         here = with_intervals(gains, (-100, 100) if score in PERCENTAGES else (-np.inf, np.inf))
         results.append([method, against, *found.values(), here.gain[ALL_SETS]])
-    columns = ["method", "against", "gain", "±", "wins", "losses", "p", "here"]
+    columns = ["method", "against", "gain", "±", "wins", "losses", "p", *_SWAY * sway, "here"]
     return pd.DataFrame(results, columns=columns)
 
 
@@ -133,6 +145,9 @@ def show_gains(table: pd.DataFrame, name: str | None, caption: str, holm_over: s
     shown = pd.DataFrame({"gain": gain, "wins": table.wins, "losses": table.losses, **tests})
     shown["p"] = shown.p.mask(disagree, shown.p + "†")
     key += _DISAGREE * bool(disagree.any()) + _ONE_TABLE * bool(alone.any())
+    if "without" in table:
+        shown["without one"] = table.without.map("{:z.1f} (".format) + table.strongest + ")"
+        key += _WITHOUT
     if alone.all() and "here" in table:  # one table gives no test across tables
         shown, key = shown[["gain"]], _ONLY_ONE
     show.table(shown.set_axis(list(label)), name, caption=caption, key=key)
@@ -143,5 +158,6 @@ def show_gains(table: pd.DataFrame, name: str | None, caption: str, holm_over: s
 def save_gains(table: pd.DataFrame, name: str) -> None:
     """Write the CSV of comparisons, with a column for each part of a label."""
     tests = table.filter(["p", "p_holm"]).map("{:.3g}".format)
-    saved = table.drop(columns="here", errors="ignore").assign(**tests)
+    saved = table.drop(columns=["here", *_SWAY], errors="ignore").assign(**tests)
+    saved = pd.concat([saved, table.filter(_SWAY)], axis=1)
     show.save_table(saved.reset_index(drop=True), name, 2)

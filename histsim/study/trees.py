@@ -1,16 +1,54 @@
 """The decision tree that rule learners are measured against, and its size."""
 
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import Tags
+
+LEAVES = [2**power for power in range(1, 9)]
+N_FOLDS = 5
 
 
 def pruned_tree(seed: int = 0) -> GridSearchCV:
     """A tree whose number of leaves, from 2, 4, ..., 256, is chosen by 5-fold cross-validation."""
     return GridSearchCV(
         DecisionTreeClassifier(random_state=seed),
-        {"max_leaf_nodes": [2**power for power in range(1, 9)]},
-        cv=StratifiedKFold(5, shuffle=True, random_state=seed),
+        {"max_leaf_nodes": LEAVES},
+        cv=StratifiedKFold(N_FOLDS, shuffle=True, random_state=seed),
     )
+
+
+class PrunedTree(ClassifierMixin, BaseEstimator):
+    """`pruned_tree` for arrays, with one tree grown in each fold instead of one for each size.
+
+    A tree with a limit on its leaves makes its best split first, and numbers the nodes as they
+    come. So the tree of k leaves is the first 2k - 1 nodes of any larger one.
+    """
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        plain, accuracies = pruned_tree(), []
+        tree = plain.estimator.set_params(max_leaf_nodes=LEAVES[-1])
+        for train, test in plain.cv.split(X, y):
+            tree.fit(X[train], y[train])
+            paths, answers = tree.decision_path(X[test]), tree.tree_.value[:, 0].argmax(axis=1)
+            starts, nodes = paths.indptr[:-1], paths.indices
+            ends = [np.maximum.reduceat(nodes * (nodes < 2 * k - 1), starts) for k in LEAVES]
+            accuracies.append((tree.classes_[answers[ends]] == y[test]).mean(axis=1))
+        self.accuracies_ = np.mean(accuracies, axis=0)
+        tree.set_params(max_leaf_nodes=LEAVES[self.accuracies_.round(9).argmax()])
+        self.best_estimator_ = tree.fit(X, y)
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.best_estimator_.predict(X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
 
 def tree_conditions(fitted: GridSearchCV | DecisionTreeClassifier) -> int:

@@ -20,7 +20,7 @@ import histsim as hs
 from histsim.cuts.md import md_cuts
 from histsim.cuts.segmentation import valleys
 from histsim.cuts.selection import at_valleys, settle_unmatched
-from histsim.study import inputs, table_list
+from histsim.study import inputs, table_list, trees
 from histsim.study.cuts import contestants, decision_tables, fair
 from histsim.study.cuts.contestants import BIN_COUNTS
 from histsim.study.pipeline import DecisionTable, Outcome, intervals
@@ -260,6 +260,16 @@ def test_the_shared_md_cuts_are_mds(first):
     problem = DecisionTable.of(hs.datasets.load("glass"))
     shared = contestants.Training(problem.values, problem.y).md(first)
     assert list(map(list, shared)) == list(map(list, md_cuts(problem.values, problem.y, first)))
+
+
+@pytest.mark.filterwarnings("ignore:The least populated class")
+@pytest.mark.parametrize("name", ["glass", "hepatitis", "vowel"])
+def test_the_pruned_tree_equals_a_plain_search(name):
+    table = DecisionTable.of(hs.datasets.load(name))
+    X, y = table.values, table.y
+    fast, plain = trees.PrunedTree().fit(X, y), trees.pruned_tree().fit(X, y)
+    np.testing.assert_allclose(fast.accuracies_, plain.cv_results_["mean_test_score"])
+    assert (fast.predict(X) == plain.predict(X)).all()
 
 
 def test_all_contestants_can_be_chosen_and_a_wrong_one_is_named():

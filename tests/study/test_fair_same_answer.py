@@ -1,7 +1,9 @@
 """Two ways to say the same thing get the same row of the fair test, or one of them stops."""
 
+import itertools
 import random
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -245,6 +247,24 @@ def test_unseeded_cuts_are_the_same_on_every_run_and_leave_the_generators_as_the
     for method in (drawn, Numbering(drawn), sampling):
         assert (halves(GLASS).discretize(method) == halves(GLASS).discretize(method)).all()
     assert states() == before and sampling.random_state is None
+
+
+def test_what_makes_an_unseeded_generator_of_its_own_stops():
+    calls = itertools.count()  # stands for the system's entropy
+
+    def drawn(values, classes):
+        return [np.random.default_rng(next(calls)).choice(column, 3) for column in values.T]
+
+    class Restless(Guessing):
+        def predict(self, X):
+            return np.full(len(X), next(calls) % 2)
+
+    tables = {"wine": hs.datasets.load("wine"), "glass": GLASS}
+    with joblib.parallel_config("sequential"):
+        fair.check_repeatable({"a": thirds, "b": Guessing()}, {"c": Drawing()}, tables, 0)
+        for both in ({"mine": drawn}, {}), ({"mine": Restless()}, {}), ({}, {"mine": Restless()}):
+            with pytest.raises(ValueError, match=r"'glass', method 'mine'.*other results.*seed"):
+                fair.check_repeatable(*both, tables, 0)
 
 
 def test_the_class_of_a_tree_is_the_built_in_tree_and_a_given_seed_is_kept():

@@ -122,6 +122,18 @@ def test_a_pair_has_its_gain_wins_and_p_and_an_absent_one_is_left_out():
     ]
 
 
+def test_a_gain_is_also_given_without_the_table_that_does_most_for_it(monkeypatch):
+    calls = {}
+    monkeypatch.setattr(statistics.show, "save_table", lambda t, *_: calls.update(saved=t))
+    monkeypatch.setattr(statistics.show, "table", lambda t, _, **how: calls.update(shown=t))
+    rows = grid_rows({"a": 1, "b": 2})
+    rows.loc[(rows.set == "c") & (rows.method == "a"), "score"] += 60
+    found = statistics.paired(rows, "score", [("a", "b"), ("b", "a")], sway=True)
+    statistics.show_gains(found, "gains", "")
+    assert calls["shown"]["without one"].tolist() == ["-2.0 (c)", "2.0 (c)"]
+    assert calls["saved"][["gain", "without"]].to_numpy().tolist() == [[8, -2], [-8, 2]]
+
+
 def ladder():
     """b is as often above a as below it; c and d are below both on every set."""
     noise = np.random.default_rng(0).normal(size=(12, 4))

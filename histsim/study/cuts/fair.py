@@ -1,8 +1,10 @@
 """A fair test of the cuts paper's methods and of anyone's: nothing is learnt from test rows."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,9 +21,9 @@ from histsim.rules.rough.rule_table import NO_RULE, Codes, confusion
 from histsim.rules.voting.classifier import RuleClassifier
 from histsim.settings import SettingError
 from histsim.study.cuts import discretizing, estimators
+from histsim.study.cuts.contestants import CLASSIFIERS, Training, chosen_classifier
 from histsim.study.cuts.contestants import METHODS as METHODS
-from histsim.study.cuts.contestants import Training, chosen_classifier
-from histsim.study.grid import Rows
+from histsim.study.grid import Rows, run_grid
 from histsim.study.pipeline import Cuts, DecisionTable, Outcome, intervals
 
 N_FOLDS = 5
@@ -43,6 +45,33 @@ def cross_validate(
     """One round of stratified cross-validation; see ``folds`` and ``Fold.score``."""
     each = enumerate(folds(frame, seed, grouped))
     return [{"fold": number, **fold.score(method, classifier)} for number, fold in each]
+
+
+def check_repeatable(
+    methods: Mapping[str, Any],
+    classifiers: Mapping[str, Any],
+    tables: Mapping[str, pd.DataFrame],
+    seed: int,
+    scheduler: str = "",
+) -> None:
+    """Stop if a user's method or classifier gives two results on one fold of the smallest table.
+
+    It then makes a random generator of its own, which no seed of the bench can reach.
+    """
+    own = {name: each for name, each in classifiers.items() if name not in CLASSIFIERS}
+    pairs = {name: (method, "rules") for name, method in methods.items()}
+    pairs |= {name: (METHODS["MD"], classifier) for name, classifier in own.items()}
+    smallest = min(tables, key=lambda name: tables[name].size)
+    axes = {"set": {smallest: tables[smallest]}, "method": pairs}
+    if pairs:
+        run_grid(partial(_twice, seed=seed), axes, scheduler)
+
+
+def _twice(frame: pd.DataFrame, pair: tuple[Any, Any], seed: int) -> Rows:
+    for fold in islice(folds(frame, seed), 1):
+        if fold.score(*pair) != fold.score(*pair):
+            raise ValueError("It gives other results each time. Give its random generator a seed.")
+    return []
 
 
 def evaluate(method: Any, table: DecisionTable, train: Positions) -> Scores:

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from histsim.settings import count
-from histsim.study import datasets, show, statistics
+from histsim.study import datasets, show, statistics, trees
 from histsim.study.cuts import contestants, estimators, fair
 from histsim.study.pipeline import DecisionTable
 
@@ -156,7 +156,7 @@ def _method(name: str, method: Any) -> str:
         return method
     words = _BUILT_IN[name] if fair.METHODS.get(name) is method else ""
     method = estimators.fresh(method)
-    if words and not hasattr(method, "get_params"):
+    if words and not (hasattr(method, "get_params") and method.get_params()):
         return words
     # scikit-learn's lists of parameters change between versions, so built-in ones name a few.
     if words and type(method).__module__.startswith("sklearn"):
@@ -233,8 +233,8 @@ _BUILT_IN = {
     f"var_smoothing={{var_smoothing}}, and text as categories. {_COUNTED}",
     "majority class": "The commonest class of the training rows.",
     "pruned tree": "scikit-learn's DecisionTreeClassifier on the uncut numbers. A cross-validation "
-    "within the training rows, of {cv.n_splits} stratified folds, chooses max_leaf_nodes from "
-    "{param_grid[max_leaf_nodes]}.",
+    f"within the training rows, of {trees.N_FOLDS} stratified folds, chooses max_leaf_nodes from "
+    f"{_joined(list(map(str, trees.LEAVES)))}.",
     "random forest": "scikit-learn's RandomForestClassifier on the uncut numbers, with "
     "{n_estimators} trees and max_features={max_features!r}.",
     "RoughSetClassifier": "MD's cuts and the rough-set rules, but the most similar rules answer a "
