@@ -79,10 +79,15 @@ def test_on_a_logical_table_it_is_never_far_behind_a_tree(seed, logic):
     assert ours.score(X_test, y_test) > tree.score(X_test, y_test) - 0.03
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_an_exclusive_or_is_found_among_three_columns(seed):
-    X = np.random.default_rng(seed).random((2000, 3)) < 0.5
-    assert hs.RuleClassifier().fit(X, X[:, 0] ^ X[:, 1]).score(X, X[:, 0] ^ X[:, 1]) == 1
+@pytest.mark.parametrize(("n_columns", "least_rate"), [(2, 0.98), (3, 0.85), (8, 0.5)])
+def test_how_often_an_exclusive_or_is_found(n_columns, least_rate):
+    """The bounds lie over three standard errors below the rates in docs/rule-learner.md."""
+
+    def found(seed):
+        X = np.random.default_rng(seed).random((2000, n_columns)) < 0.5
+        return hs.RuleClassifier().fit(X, X[:, 0] ^ X[:, 1]).score(X, X[:, 0] ^ X[:, 1]) == 1
+
+    assert np.mean([found(seed) for seed in range(100)]) >= least_rate
 
 
 @pytest.mark.parametrize("seed", range(10))
