@@ -1,3 +1,4 @@
+import re
 from itertools import chain, combinations, product
 
 import numpy as np
@@ -26,6 +27,11 @@ UNEQUAL = from_parameters("unequal", GIVEN)
 @pytest.fixture(scope="module")
 def chapter(run_notebook):
     return run_notebook("circular-tables")
+
+
+def judged(run):
+    rows = run["rows"].query("verdict != 'not-run'")
+    return {item for item in rows.item if item.startswith("Table")}
 
 
 def by_solver(a, b, scale):
@@ -177,12 +183,14 @@ def test_the_stored_ledger_rows_are_what_the_notebook_gives(chapter):
     ("edit", "moved"),
     [
         (("delete", "min(h.sum(), g.sum())", "9"), {"Table 2"}),
+        (("delete", "min(h.sum(), g.sum())", "40"), {"Table 2"}),  # too many outcomes to list
         (("bin_by_bin", "abs(differences)", "differences**2"), {"Table 4", "Table 5"}),
     ],
 )
-def test_editing_a_step_changes_the_tables_that_use_it(run_notebook, chapter, edit, moved):
-    rows = run_notebook("circular-tables", edit)["rows"]
-    assert set(rows.item[rows.reproduced != chapter["rows"].reproduced]) == moved
+def test_an_edited_step_takes_the_verdicts_from_the_tables_that_use_it(run_notebook, edit, moved):
+    run = run_notebook("circular-tables", edit, findings=True)
+    assert judged(run) == {f"Table {n}" for n in range(1, 6)} - moved
+    assert set(re.findall(r"Your edited version of (Table \d)", run.text)) == moved
 
 
 @pytest.mark.parametrize(
@@ -196,7 +204,7 @@ def test_editing_a_step_changes_the_tables_that_use_it(run_notebook, chapter, ed
 def test_a_suggested_edit_gives_a_notice_and_no_verdicts(run_notebook, chapter, edit, scale):
     run = run_notebook("circular-tables", edit, findings=True)
     assert run["edited"] and not chapter["edited"]
-    assert "was edited" in run.text and not run["recomputed"]
+    assert "was edited" in run.text and judged(run) == {"Table 4", "Table 5"}
     for name in "circular-table-1", "circular-table-2", "circular-table-3":
         assert not np.allclose(run.tables[name][scale], chapter.tables[name].get(scale, 0))
 
@@ -206,7 +214,17 @@ def test_own_samples_get_the_tables_without_verdicts(run_notebook):
     run = run_notebook("circular-tables", findings=True, **own)
     expected = by_solver(2 * own["equal_a"], 3 * own["equal_b"], scales(24)["modulo"])
     assert run.tables["circular-table-1"].modulo.to_dict() == {"AB": pytest.approx(expected)}
-    assert not run["edited"] and not run["recomputed"]
+    assert not run["edited"] and not judged(run)
+    assert "Circular paper," not in run.text and "{" not in run.text
+
+
+def test_an_edit_reaches_own_samples_of_any_size_or_stops(run_notebook):
+    near = "similarities", "= {", '= {"near": lambda x, y: abs(x - y) < 2,'
+    own = {"equal_a": [1, 5], "equal_b": [2, 2, 8], "equal_c": [], "until": "table_1"}
+    table = run_notebook("circular-tables", near, **own).tables["circular-table-1"]
+    assert table.near.item() == 3 / 6  # in copies of six values, each 1 finds a 2
+    with pytest.raises(ValueError, match="samples of 2 and 251 values"):
+        run_notebook("circular-tables", near, **own | {"equal_b": [2] * 251})
 
 
 def test_sorted_pairing_is_a_best_one_on_a_line_but_not_on_a_circle(chapter):
@@ -223,8 +241,9 @@ def test_the_open_cells_above_the_bound_say_so(chapter):
 
 def verdicts(monkeypatch, chapter, published):
     monkeypatch.setattr(ledger, "published", lambda paper: published)
-    entries = chapter["recomputed"] | {"Table 4": chapter["entries_4"](chapter["table_4"])}
-    rows = ledger.build("circular", chain(*entries.values(), chapter["entries_in_the_text"]()))
+    paper, others = chapter["paper"], (chapter[f"compared_{n}"] for n in (1, 2, 3, 5))
+    table_4 = paper.show("Table 4", "", chapter["table_4"])  # its cause looks at what is printed
+    rows = ledger.build("circular", chain(*others, table_4, paper.in_the_text()))
     return rows.set_index(ledger.KEY).verdict
 
 

@@ -10,7 +10,7 @@ from sklearn.datasets import load_wine
 
 import histsim as hs
 from histsim.study import ledger
-from histsim.study.cuts import by_eye, selections
+from histsim.study.cuts import by_eye, method_figures, selections
 from histsim.study.paths import ROOT
 
 STORED = ledger.read(ROOT / ledger.PATH).query("paper == 'cuts'").reset_index(drop=True)
@@ -33,6 +33,10 @@ ALWAYS_FIRST_CLASS = "pipeline", "rules.predict(codes[test][:, reduct])", "0 * t
 DROPPING = "ways", "keep_unselected=True", "keep_unselected=False"
 
 
+def judged(run):
+    return set(run["rows"].query("verdict != 'not-run'").item)
+
+
 @pytest.fixture
 def notebook(run_notebook):
     return partial(run_notebook, "cuts-tables")
@@ -46,15 +50,15 @@ def verdicts(notebook, monkeypatch):
         printed = ledger.published("cuts").copy()
         printed[key] = number
         monkeypatch.setattr(ledger, "published", lambda paper: printed)
-        monkeypatch.setattr(hs.plots, "cut_histograms", lambda *_, **__: None)
-        return notebook(sets=sets)["paper"].rows.set_index(ledger.KEY).verdict
+        monkeypatch.setattr(method_figures, "histograms", lambda *_, **__: None)
+        return notebook(sets=sets)["rows"].set_index(ledger.KEY).verdict
 
     return judge
 
 
 def test_the_stored_ledger_is_what_the_cells_give_and_they_equal_the_library(notebook, ten_sets):
     names = notebook(findings=True)
-    pd.testing.assert_frame_equal(names["paper"].rows, STORED)
+    pd.testing.assert_frame_equal(names["rows"], STORED)
     assert not names["edited"]
 
 
@@ -74,7 +78,7 @@ def test_an_edited_step_changes_the_tables_and_gets_no_verdicts(notebook, ten_se
     for name in (f"cuts-table-{number}" for number in moved):
         assert not before.tables[name].equals(after.tables[name]), name
     assert before.tables["cuts-table-1"].equals(after.tables["cuts-table-1"])
-    assert set(after["paper"].rows.verdict) == {"not-run"}
+    assert judged(after) == {"Table 1"}
     assert "edited" in after.text and "edited" not in before.text
 
 
@@ -85,8 +89,28 @@ def test_a_suggested_edit_runs_to_the_end_but_is_no_reference_run(
     names = notebook(edit, findings=True)
     assert {name[5:7] for name in names.figures} == {"07", "08", "09", "10", "11", "12"}
     monkeypatch.setenv("HISTSIM_OUTPUT", str(tmp_path))  # as under `histsim reproduce`
+    for variable in "HISTSIM_SAVED", "HISTSIM_LEFT_OUT":
+        monkeypatch.setenv(variable, str(tmp_path / variable))
     with pytest.raises(AssertionError, match="edited"):
         notebook(edit, findings=True)
+
+
+@pytest.mark.parametrize(
+    ("edit", "item"),
+    [
+        (("table_1_row", '"rows": len(frame)', '"rows": len(frame) // 2'), "Table 1"),
+        (("table_2_row", "attributes & set(", "attributes - set("), "Table 2"),
+        (("table_3_row", "runs[method].accuracy", "runs[method].training_accuracy"), "Table 3"),
+        (("table_3_row", "row = {}", 'row = {"reduct": str(runs["MD"].reduct)}'), "Table 3"),
+        (("table_3_row", '} rules"]', '} size"]'), "Table 3"),
+        (("table_5_row", "100 * runs", "runs"), "Table 5"),
+    ],
+)
+def test_an_edited_row_takes_the_verdicts_from_its_own_table_alone(notebook, edit, item):
+    run = notebook(edit, findings=True, sets=["iris"])
+    assert judged(run) == {"Table 1", "Table 2", "Table 3", "Table 5"} - {item}
+    assert re.findall(r"Your edited version of (Table \d)", run.text) == [item]
+    assert f"Cuts paper, {item}" not in run.text
 
 
 def test_raw_values_ruin_wilt_when_md_stops_after_three_cuts(notebook, ten_sets):
@@ -97,7 +121,7 @@ def test_raw_values_ruin_wilt_when_md_stops_after_three_cuts(notebook, ten_sets)
 def test_a_cause_that_two_tables_share_is_written_once(notebook, monkeypatch):
     shown = []
     monkeypatch.setattr("histsim.study.show._no_formulas", lambda html: shown.append(html) or html)
-    causes = set(notebook(sets=["glass", "iris"])["paper"].rows.query("row != 'data sets'").cause)
+    causes = set(notebook(sets=["glass", "iris"])["rows"].query("row != 'data sets'").cause)
     ids, links = (
         re.findall(rf'{start}(cuts-[^"]*note-\d+)', "".join(shown)) for start in ('id="', "#")
     )
@@ -134,7 +158,7 @@ def test_section_3_2_is_explained_only_while_it_sums_up_table_1(verdicts, ten_se
 
 
 def test_the_near_misses_that_pass_are_those_that_the_ledger_would_pass(notebook, verdicts):
-    counted = notebook(sets=["iris"])["worth"].loc[("cuts", "iris")]
+    counted = notebook(sets=["iris"])["paper"].near_misses.loc[("cuts", "iris")]
     key = "Table 5", "iris", "Cuts Selection %"
     found = [verdicts(["iris"], key, str(n))[key] for n in range(91, 101) if n != 96]
     assert (len(found), len(found) - found.count("open")) == tuple(counted[:2])
@@ -149,9 +173,9 @@ def test_our_numbers_do_not_depend_on_the_published_ones(notebook, monkeypatch):
 
 
 def test_absent_sets_are_not_run_and_another_seed_gets_no_verdicts(notebook):
-    rows = notebook(sets=["glass"])["paper"].rows
+    rows = notebook(sets=["glass"])["rows"]
     assert (rows.verdict == "not-run").tolist() == (rows.row != "glass").tolist()
-    assert set(notebook(sets=["glass"], seed=2)["paper"].rows.verdict) == {"not-run"}
+    assert set(notebook(sets=["glass"], seed=2)["rows"].verdict) == {"not-run"}
 
 
 def test_a_files_name_changes_nothing_and_earns_no_verdict(notebook, tmp_path):
@@ -162,8 +186,8 @@ def test_a_files_name_changes_nothing_and_earns_no_verdict(notebook, tmp_path):
         table.to_csv(file, index=False)
     (tmp_path / "list.toml").write_text('[australian]\nfile = "mine.csv"\n')
     names = notebook(sets=[*map(str, files), str(tmp_path / "list.toml")])
-    assert set(names["paper"].rows.verdict) == {"not-run"}
-    for ours in (*(names.tables[f"cuts-table-{n}"] for n in "1235"), names["same_halves"]):
+    assert set(names["rows"].verdict) == {"not-run"}
+    for ours in (*(names.tables[f"cuts-table-{n}"] for n in "1235"), names["table_5_by_text"]):
         assert len(ours) == 5 and len(ours.drop_duplicates()) == 1
 
 

@@ -1,6 +1,6 @@
 """The paper's ways to make two samples equally large, simulated and by exact enumeration."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations_with_replacement
@@ -127,3 +127,27 @@ def simulate(
         return list(map(score, *(each.draw(repetitions, rng) for each in procedure(h, g))))
 
     return by_pair(counts, repeat).T
+
+
+def average(
+    counts: pd.DataFrame,
+    procedure: Procedure,
+    scores: Mapping[str, OfTwo],
+    repetitions: int,
+    seed: int,
+) -> dict[str, pd.DataFrame]:
+    """The exact *mean* and *deviation* of each pair's scores, beside a *simulated* mean.
+
+    If there are too many outcomes to list, the *mean* is simulated, and has a *standard error*.
+    """
+    runs = {name: simulate(counts, procedure, repetitions, seed, scores[name]) for name in scores}
+    simulated = pd.DataFrame({name: run.mean() for name, run in runs.items()})
+    if not can_list(counts, procedure):
+        error = pd.DataFrame({name: run.sem() for name, run in runs.items()})
+        return {"mean": simulated, "standard error": error}
+    mean, deviation = exact(counts, procedure, {name: _of_all(scores[name]) for name in scores})
+    return {"mean": mean, "deviation": deviation, "simulated": simulated}
+
+
+def _of_all(score: OfTwo) -> Score:
+    return lambda H, G: np.array([[score(h, g) for g in G] for h in H])

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
+from math import lcm
+from textwrap import shorten
 from typing import Any
 
 import pandas as pd
@@ -9,8 +11,11 @@ import pandas as pd
 from histsim.checks import check_count
 from histsim.comparison import Circular, Nominal, Ordinal, compare, histogram
 from histsim.comparison.scales import Scale
+from histsim.settings import count
 
 MAX_BINS = 100_000
+MOST_PAIRED = 50  # values in a sample; the library's formula is quicker for more
+MOST_PAIRED_IF_EDITED = 500
 
 # The paper's name for each scale, and the library's for its measure.
 MEASURES = {"nominal": "nominal", "ordinal": "ordinal", "modulo": "circular"}
@@ -46,6 +51,19 @@ def from_parameters(kind: str, given: Mapping[str, Any]) -> pd.DataFrame:
     return counts.rename(index=lambda name: name[-1].upper())
 
 
+def in_words(counts: pd.DataFrame) -> str:
+    """Each sample's size and first values, as a list in Markdown.
+
+    >>> in_words(histograms({"A": [3, 1, 1]}, m=3))
+    '- A has 3 values: 1, 1, 3'
+    """
+    lines = []
+    for name, row in counts.iterrows():
+        listed = shorten(", ".join(map(str, counts.columns.repeat(row))), 70, placeholder=" …")
+        lines.append(f"- {name} has {count(int(row.sum()), 'value')}: {listed}")
+    return "\n".join(lines)
+
+
 def shares(counts: Any) -> Any:
     """Equation 2: each row of a DataFrame or an array divided by its total."""
     return (counts.T / counts.sum(axis=1)).T
@@ -62,6 +80,29 @@ def by_pair(counts: pd.DataFrame, function: Callable[[Any, Any], Any]) -> pd.Dat
 def mpac_table(counts: pd.DataFrame) -> pd.DataFrame:
     """Exact MPAC of each pair on each scale."""
     return by_pair(counts, lambda h, g: {s: compare(h, g, name) for s, name in MEASURES.items()})
+
+
+def for_any_sizes(mpac: Callable[..., float], edited: bool) -> Callable[..., float]:
+    """A notebook's ``mpac(h, g, scale)``, extended to samples that are long or differ in size.
+
+    These get the library's formula. That would ignore an edit, so ``edited`` steps are given
+    copies of the samples, enough to make them equally large.
+    """
+
+    def extended(h: Any, g: Any, scale: str, **how: Any) -> float:
+        n_h, n_g = int(h.sum()), int(g.sum())
+        if n_h == n_g <= MOST_PAIRED:
+            return mpac(h, g, scale, **how)
+        if not edited:
+            return compare(h, g, MEASURES[scale])
+        if (n := lcm(n_h, n_g)) > MOST_PAIRED_IF_EDITED:
+            raise ValueError(
+                f"Edited steps can make at most {MOST_PAIRED_IF_EDITED} pairs, but samples of "
+                f"{n_h:,} and {n_g:,} values need {n:,}. Take smaller samples, or undo the edit."
+            )
+        return mpac(h * (n // n_h), g * (n // n_g), scale, **how)
+
+    return extended
 
 
 def leaders(similarities: pd.DataFrame) -> pd.Series:

@@ -6,6 +6,7 @@ reaches a default or the fair test.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Self
 
@@ -77,7 +78,7 @@ class Witness:
         tried = search(runs["MD"], types.allowed if numbers else [], unmatched, n_cuts)
         return cls(name, runs, types, unmatched, tried, fitting(tried, numbers))
 
-    @property
+    @cached_property
     def recovered(self) -> Run | None:
         """The run with the first selection that fits."""
         return self.runs["MD"].with_cuts(self.fits.cuts.iloc[0]) if len(self.fits) else None

@@ -1,6 +1,6 @@
 """The runs of the cuts paper's tables, for the other chapters. cuts-tables writes them out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,11 @@ def rosetta_runs(frame: pd.DataFrame, seed: int = 1, k: float = 1.2) -> dict[str
     cuts = selected_cuts(md.table, md.stored_cuts, k=k)
     selected = md.learn(md.table, cuts, md.table.codes(cuts, keep_raw=True), md.train_rows)
     return {"MD": md, "entropy": entropy, "Cuts Selection": selected}
+
+
+def by_set(row: Callable[[Any], dict[str, Any]], each: Mapping[str, Any]) -> pd.DataFrame:
+    """A table with a ``row`` for each set's data or runs."""
+    return pd.DataFrame(map(row, each.values()), pd.Index(each, name="set"), dtype=object)
 
 
 def second_type(table: DecisionTable, **how: Any) -> set[int]:

@@ -1,13 +1,26 @@
-"""Figures 10 to 12 of the cuts selection paper."""
+"""Figures 7 to 12 of the cuts selection paper."""
 
+from collections.abc import Mapping
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
+from histsim.plots import cut_histograms
 from histsim.plots.style import BLACK, BLUE, GREEN, VERMILION, styled
+from histsim.study.pipeline import Cuts, DecisionTable
 from histsim.study.rosetta import Run
+
+MOST_PANELS = 24
+
+
+def histograms(table: DecisionTable, strips: Mapping[str, Cuts], **how: Any) -> Figure:
+    """The first attributes' histograms, each over a strip of marks for each kind of cuts."""
+    shown = [table.columns.names[j] for j in table.attributes[:MOST_PANELS]]
+    per_row = 2 if len(shown) == 4 else 3
+    return cut_histograms(table.conditions, strips, columns=shown, per_row=per_row, **how)
 
 
 @styled

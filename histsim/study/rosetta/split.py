@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from histsim.checks import check_count
 
 _MODULUS = 2**31 - 1
+MAX_SEED = _MODULUS - 1
 
 
 def training_rows(n_rows: int, seed: int) -> NDArray[np.intp]:
@@ -17,7 +18,7 @@ def training_rows(n_rows: int, seed: int) -> NDArray[np.intp]:
     >>> training_rows(10, seed=1).tolist()
     [0, 2, 4, 6, 8]
     """
-    check_count(seed, "seed", _MODULUS - 1)
+    check_count(seed, "seed", MAX_SEED)
     pool, picked, half = list(range(n_rows)), [], (n_rows + 1) // 2
     draws = np.array([*islice(_uniform(int(seed)), 1, 1 + half)]).clip(max=1 - 1.2e-7)
     margin, last = np.float32(0.49), n_rows - 1 - np.arange(half)  # the pool's, at each draw
