@@ -15,16 +15,20 @@ from histsim.study.paths import DATA
 PATH = "data/results/ledger.csv"
 KEY = ["item", "row", "column"]
 MEANINGS = {
-    "match": "equal at the printed precision.",
-    "within-noise": "a random result, within three standard errors of its exact mean.",
-    "explained": "differs, and a computation that could have come out otherwise shows why.",
-    "consistent": (
-        "rests on a choice that the authors made by eye and did not print, and one such choice "
-        "gives this number together with the data set's other printed numbers (but for one pair "
-        "of counts, where the note says so)."
+    "match": "our number is the printed one, to the printed number of digits.",
+    "within-noise": (
+        "the printed number comes from a random procedure, and lies within three standard errors "
+        "of that procedure's exact mean."
     ),
-    "open": "differs, and we do not know why.",
-    "not-run": "its data could not be had.",
+    "explained": "the two differ, and a computation that could have come out otherwise shows why.",
+    "consistent": (
+        "the two differ, but the printed number rests on a choice that the paper's text does not "
+        "give. We found a choice that gives it, together with the data set's other printed "
+        "numbers (the note names any exception). That says little where wrong numbers can be "
+        "accounted for as easily."
+    ),
+    "open": "the two differ, and we do not know why.",
+    "not-run": "this run did not compute it, for instance because its data could not be had.",
 }
 _TOTALS = {
     "match": "We get {} exactly as printed.",
@@ -34,7 +38,7 @@ _TOTALS = {
     "open": "For {}, our number differs and we do not know why.",
     "not-run": "This run left out {}.",
 }
-SEARCHED = "Found by a search."
+SEARCHED = "Found by a search: of the alternatives that we tried, this fits the paper best."
 STANDARD_ERRORS = 3
 
 
@@ -44,7 +48,7 @@ class Cause:
 
     text: str
     shows: bool
-    verdict: str = "explained"  # or "consistent", for a choice by eye that we recovered
+    verdict: str = "explained"  # or "consistent", for a choice of the authors that we recovered
 
 
 @dataclass(frozen=True)
@@ -59,8 +63,8 @@ class Recomputed:
     procedure: str = ""  # how the one departs from the other
     standard_error: float = 0.0  # of a random result, for the paper's number of runs
     cause: Cause | None = None
-    tried: str = ""  # on the printed number, should it differ with no cause shown
-    ours: str = ""  # how our number came about, should the two differ
+    tried: str = ""  # sentences on the printed number, should it differ with no cause shown
+    ours: str = ""  # a sentence on how our number came about, should the two differ
 
     @property
     def described(self) -> float:
@@ -95,21 +99,22 @@ def agrees(value: float, printed: str) -> bool:
 
 
 def judge(number: Recomputed | None, printed: str) -> tuple[str, str]:
-    """The verdict on one number, and a note that says of which number each part of it speaks."""
+    """The verdict on one number, and a note on the printed number and then on ours."""
     if number is None:
-        return "not-run", "Its data set was not part of this run."
+        return "not-run", "This run did not compute it."
     if agrees(number.reproduced, printed):
         return "match", ""
-    verdict, why = "open", f"Cause unknown. {number.tried}"
+    verdict, why = "open", f"We do not know why the two numbers differ. {number.tried}"
     if number.cause and number.cause.shows:
         verdict, why = number.cause.verdict, number.cause.text
     if number.standard_error:
         errors = abs(number.reproduced - float(printed)) / number.standard_error
+        distance = f"The printed number lies {errors:.1f} standard errors from ours"
         if errors <= STANDARD_ERRORS:
-            verdict, why = "within-noise", ""
-        why = f"It lies {errors:.1f} standard errors from the exact mean. {why}"
-    ours = f" Our number: {number.ours}" if number.ours else ""
-    return verdict, f"Printed number: {why.strip()}{ours}"
+            verdict, why = "within-noise", f"{distance}, which chance can explain."
+        else:
+            why = f"{distance}, too far for chance. {why}"
+    return verdict, f"{why.strip()} {number.ours}".strip()
 
 
 def build(paper: str, numbers: Iterable[Recomputed]) -> pd.DataFrame:

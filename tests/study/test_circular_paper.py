@@ -235,7 +235,7 @@ def test_sorted_pairing_is_a_best_one_on_a_line_but_not_on_a_circle(chapter):
 
 
 def test_the_open_cells_above_the_bound_say_so(chapter):
-    above = chapter["rows"][chapter["rows"].cause.str.contains("It exceeds")]
+    above = chapter["rows"][chapter["rows"].cause.str.contains("cannot exceed")]
     assert list(above.row + " " + above.column) == ["AB nominal", "BC nominal", "BC modulo"]
 
 

@@ -3,12 +3,15 @@
 import re
 from functools import partial
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from nbclient import NotebookClient
 from sklearn.datasets import load_wine
 
 import histsim as hs
+from histsim.settings import SettingError
 from histsim.study import ledger
 from histsim.study.cuts import by_eye, method_figures, selections
 from histsim.study.paths import ROOT
@@ -31,6 +34,7 @@ FIRST_CUTS = "pipeline", "cut(table)", "[found[:1] for found in cut(table)]"
 NO_ATTRIBUTE = *EVERY_ATTRIBUTE[:2], "[]"
 ALWAYS_FIRST_CLASS = "pipeline", "rules.predict(codes[test][:, reduct])", "0 * test"
 DROPPING = "ways", "keep_unselected=True", "keep_unselected=False"
+NEED_VERDICTS = "reduct-sizes", "distances", "near-misses", "verdicts"
 
 
 def judged(run):
@@ -126,7 +130,7 @@ def test_a_cause_that_two_tables_share_is_written_once(notebook, monkeypatch):
         re.findall(rf'{start}(cuts-[^"]*note-\d+)', "".join(shown)) for start in ('id="', "#")
     )
     assert sorted(ids) == sorted(set(links))
-    assert len(ids) == len([cause for cause in causes if cause.startswith("Printed")])
+    assert len(ids) == len(causes - {"", "This run did not compute it."})
 
 
 @pytest.mark.parametrize(
@@ -215,3 +219,46 @@ def test_a_file_may_hold_text_dates_and_gaps(notebook, tmp_path, numbers):
     tables = notebook(sets=[str(tmp_path / "loans.csv")], target="repaid").tables
     assert tables["cuts-table-1"].iloc[0, :2].tolist() == [2 * numbers, 120]
     assert tables["cuts-table-5"].iloc[0].tolist() == [100, 100, 100]
+
+
+def test_in_a_kernel_an_edit_of_md_is_captioned_as_the_readers_own():
+    book = nbformat.read(ROOT / "notebooks/07-cuts-tables.ipynb", 4)
+    for cell in book.cells:
+        cell.source = cell.source.replace(*THREE_CUTS[1:]).replace("sets = []", 'sets = ["iris"]')
+    NotebookClient(book).execute()
+    shown = [out.data["text/plain"] for cell in book.cells for out in cell.get("outputs", [])]
+    assert [text.partition(".")[0] for text in shown if text.startswith("Cuts paper,")] == [
+        "Cuts paper, Table 1",  # neither rests on the pipeline
+        "Cuts paper, Figure 10",
+    ]
+    own = re.findall(r"Your edited version of (\w+ \d+)", " ".join(shown))
+    assert own == ["Figure 9", "Table 2", "Table 3", "Table 5"]
+    assert [text for text in shown if re.search("ROSETTA|our reading", text)] == []
+
+
+@pytest.mark.parametrize(
+    ("given", "absent"),
+    [
+        ({"sets": ["iris"]}, {"wilt", "wireless", "other-sets"}),
+        ({"sets": ["iris"], "seed": 7}, {"wilt", "wireless", "other-sets", *NEED_VERDICTS}),
+        ({"sets": ["wine"]}, {"wilt", "wireless", "iris", *NEED_VERDICTS}),
+    ],
+)
+def test_a_report_leaves_out_the_sections_that_have_nothing(notebook, monkeypatch, given, absent):
+    tags = set()
+    monkeypatch.setattr("histsim.study.show.leave_out", tags.add)
+    notebook(**given)
+    assert tags == {"for-editors", *absent}
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("seed", -1), ("seed", 0), ("seed", 2**31), ("k", 0.5)]
+)
+def test_a_bad_parameter_is_named_with_its_value(notebook, name, value):
+    with pytest.raises(SettingError, match=f"^`{name}`.*{value}"):
+        notebook(sets=["iris"], **{name: value})
+
+
+def test_wilts_note_gives_the_plain_reason():
+    note = STORED.set_index(ledger.KEY).cause["Table 5", "wilt", "Cuts Selection %"]
+    assert note.startswith("The paper finds no valley in any attribute of Wilt")

@@ -27,14 +27,20 @@ def test_verdicts(value, extra, verdict):
     assert ledger.judge(Recomputed("Table 1", "AB", "x", value, **extra), "0.500")[0] == verdict
 
 
-def test_a_note_says_of_which_number_it_speaks():
-    one = Recomputed("Table 1", "AB", "x", 0.6, tried="We looked.", ours="By a rule.")
-    note = "Printed number: Cause unknown. We looked. Our number: By a rule."
+def test_a_note_gives_the_cause_or_what_was_tried_and_then_our_way():
+    one = Recomputed("Table 1", "AB", "x", 0.6, tried="We looked.", ours="Ours is by a rule.")
+    note = "We do not know why the two numbers differ. We looked. Ours is by a rule."
     assert ledger.judge(one, "0.500") == ("open", note)
-    assert ledger.judge(replace(one, cause=Cause("A slip.", True), ours=""), "0.500")[1] == (
-        "Printed number: A slip."
-    )
+    assert ledger.judge(replace(one, cause=Cause("A slip.", True), ours=""), "0.5")[1] == "A slip."
     assert ledger.judge(one, "0.600") == ("match", "")
+
+
+def test_the_stored_notes_are_sentences_whose_counts_agree_with_their_nouns():
+    for text in {*STORED.cause, *STORED.procedure} - {""}:
+        assert text[0].isupper() and text.endswith(".") and "  " not in text, text
+        assert not re.search(
+            r"(?<![\d.,])(?<!equation )(?<!Table )\b1 ([a-z]+ )?[a-z]+s\b", text
+        ), text
 
 
 def test_the_stored_ledger_has_every_table_cell_and_a_reason_for_every_difference():
@@ -42,7 +48,9 @@ def test_the_stored_ledger_has_every_table_cell_and_a_reason_for_every_differenc
     assert cells.paper.value_counts().to_dict() == {"circular": 33, "cuts": 206}
     assert "not-run" not in set(STORED.verdict)
     differing = STORED[STORED.verdict != "match"]
-    assert (differing.cause.str.removesuffix("Cause unknown.") != "").all()
+    assert (
+        differing.cause.str.removeprefix("We do not know why the two numbers differ.") != ""
+    ).all()
     assert (STORED[STORED.as_described != STORED.reproduced].procedure != "").all()
 
 

@@ -12,15 +12,19 @@ from histsim.study.ledger import SEARCHED, Cause, Recomputed
 ROUNDING = 0.0005  # of a printed mean
 
 _SORTED = (
-    "Equal values are paired first and the rest in sorted order. On a circle that is "
-    f"not always the best pairing, which the definition asks for. {SEARCHED}"
+    "We pair equal values first, and then the rest in sorted order. The paper's definition asks "
+    f"for the best pairing, and on a circle this one is not always the best. {SEARCHED}"
 )
 _DIVIDED_TWICE = (
-    "Equation 8 is taken as printed, which divides each count by the size of its sample twice, "
-    "although the histograms that the text lists are divided once. Equation 9 is applied to "
-    "the second sample, although it names the first."
+    "We apply equation 8 as it is printed, which divides each count by the size of its sample "
+    "twice. The histograms that the paper lists beside it are divided only once. We apply "
+    "equation 9 to the second sample, which it must mean, although it names the first."
 )
-_DIVIDED_ONCE = "Equation 8 is applied to counts, although as printed it takes shares."
+_DIVIDED_ONCE = (
+    "We apply equation 8 to the counts, and so divide each by the size of its sample once. As "
+    "printed, the equation is applied to shares, which have been divided once already."
+)
+_EXACT = "Our number is the exact mean over every way to"
 
 
 def explain(one: Recomputed, ours: pd.DataFrame, unequal: pd.DataFrame) -> Recomputed:
@@ -59,32 +63,37 @@ def _after_deleting(one: Recomputed, sizes: pd.Series) -> Recomputed:
     steps = []
     if (size := sizes[list(one.row)].min()) != sizes.min():
         steps.append(
-            f"Values are deleted until both samples have {size}, the size of the smaller one, "
-            f"although the worked example says {sizes.min()}."
+            f"We delete values until both samples have {size}, the size of the smaller one, as the "
+            f"paper's general description says. Its worked example says {sizes.min()}."
         )
     if one.column == "modulo":
         steps.append(_SORTED)
-    how = "The exact mean" + (", with sorted pairing." if one.column == "modulo" else ".")
+    pairing = ", with equal values paired first and the rest in sorted order"
+    how = f"{_EXACT} delete values{pairing if one.column == 'modulo' else ''}."
     return replace(one, procedure=" ".join(steps), ours=how)
 
 
 def _after_filling(one: Recomputed, bound: pd.DataFrame) -> Recomputed:
     above = (ledger.printed_table("circular", "Table 3") - bound).stack() > ROUNDING
-    limit = "the highest exact mean of any fill that keeps the samples' shares on average"
-    tried = f"The table has {above.sum()} other cells that exceed {limit}."
+    tried = ""
     if above[one.row, one.column]:
-        tried = f"It exceeds {bound.at[one.row, one.column]:.4f}, {limit}."
-    return replace(one, tried=tried, ours="The exact mean of the fill that the text describes.")
+        tried = (
+            "If the added values keep each sample's shares on average, as the paper's should, the "
+            f"exact mean cannot exceed {bound.at[one.row, one.column]:.4f}; yet the printed number "
+            "is higher."
+        )
+    return replace(one, tried=tried, ours=f"{_EXACT} add values as the paper describes.")
 
 
 def _bin_by_bin(one: Recomputed, ours: pd.Series) -> Recomputed:
     printed = ledger.published("circular")["Table 4", "AC", "turunen"]
     repeats = all(ledger.agrees(ours[pair], printed) for pair in ("AB", "BC"))
     misprint = Cause(
-        "A misprint. It is the right value for the other two pairs, and the paper's text calls "
-        "A and C the most similar pair.",
+        "The printed number must be a misprint. It repeats the value of the other two pairs, while "
+        "the paper's text calls only those two equal, and finds A and C the most similar for most "
+        "numbers of bins.",
         shows=one.row == "AC" and repeats and ours.idxmax() == "AC",
     )
     return replace(
-        one, cause=misprint, ours="The paper's formula, on the histograms that it lists."
+        one, cause=misprint, ours="Our number comes from the paper's formula and histograms."
     )

@@ -1,5 +1,6 @@
-"""What the cuts paper's authors chose by eye, worked out backwards from the numbers they print.
+"""The types and cuts that the cuts paper's authors chose, worked out from the numbers they print.
 
+"By eye" is our name for these choices: the paper's text gives no rule that repeats them.
 Published numbers are inputs here. So nothing that is found here is a match, and none of it
 reaches a default or the fair test.
 """
@@ -58,10 +59,18 @@ class Types:
     def gives(self, pair: str) -> bool:
         return bool(self.allowed) and pair != self.odd
 
+    def summary(self, attributes: list[int]) -> dict[str, object]:
+        """A table's row on these assignments, with the attributes numbered from 1."""
+        times = {j + 1: sum(j in second for second in self.allowed) for j in attributes}
+        row = {"that fit": f"{len(self.allowed)} of {2 ** len(attributes):,}"}
+        for kind, n in {"surely second type": len(self.allowed), "surely first type": 0}.items():
+            row[kind] = ", ".join(str(j) for j in times if times[j] == n and self.allowed)
+        return {**row, "odd pair": self.odd, "rivals": self.n_rivals}
+
 
 @dataclass(frozen=True)
 class Witness:
-    """The choices by eye that give one set's printed numbers together."""
+    """The choices of types and cuts that give one set's printed numbers together."""
 
     name: str
     runs: Runs

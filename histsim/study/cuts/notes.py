@@ -7,31 +7,56 @@ from operator import eq, gt, lt
 import pandas as pd
 
 from histsim.columns import format_number
+from histsim.settings import count
 from histsim.study import ledger
 from histsim.study.cuts import by_eye
 from histsim.study.cuts.by_eye import Witness
 from histsim.study.datasets import CATALOGUE
 from histsim.study.ledger import SEARCHED, Cause, Recomputed
 
-_TYPES = "Equation 1, at floor(1 + log2 n) bins, judges the types, where the authors judged by eye."
+_TYPES = (
+    "The paper gives no rule for the type of a histogram. We call an attribute second type if the "
+    "paper's test for a valley, equation 1, finds one among floor(1 + log2 n) bins, for n rows."
+)
 _ROSETTA = (
-    "ROSETTA's own behaviour, which the text does not give: its seeded split, its rounding on "
-    "import, and raw values in a column without cuts."
+    "We copy three habits of ROSETTA, the authors' program, that the paper does not describe: the "
+    "way it draws its random halves, the way it rounds the values that it reads, and that in an "
+    "attribute without cuts it treats each value as a category."
+)
+_ENTROPY = (
+    f"{_ROSETTA} We also repeat four mistakes in ROSETTA's entropy algorithm, by which it differs "
+    "from the textbook's, that of Fayyad and Irani."
 )
 _SELECTION = (
-    f"{_ROSETTA} Each valley of equation 1 selects its nearest MD cut, where the authors chose "
-    f"by eye, and a column where none is selected keeps its MD cuts. {SEARCHED}"
+    f"{_ROSETTA} The paper does not say how near to a valley a cut must be. We let each valley "
+    "that its equation 1 finds select the nearest MD cut, and an attribute in which no cut is "
+    f"selected keeps them all. {SEARCHED}"
+)
+_BAYES = (
+    "The paper names no program for Naive Bayes. We use scikit-learn's GaussianNB, on that "
+    f"library's own random halves of the rows without gaps. {SEARCHED}"
 )
 _PROCEDURES = {  # for the columns that have these words
     "type": _TYPES,
     "evenly": _TYPES,
     "MD": _ROSETTA,
-    "entropy": f"{_ROSETTA} Its entropy has four slips, and is not Fayyad and Irani's.",
+    "entropy": _ENTROPY,
     "Selection": _SELECTION,
     "selected": _SELECTION,
-    "Bayes": f"scikit-learn's GaussianNB and its own seeded split of complete rows. {SEARCHED}",
+    "Bayes": _BAYES,
 }
-_LEAK = f"The diagnosis CLASS is among the attributes. {SEARCHED}"
+_COUNTS = {  # each pair of counts of first and second type
+    "Table 1": "totals in Table 1",
+    "Table 2": "totals in Table 2",
+    "the entropy reduct": "counts for the entropy reduct",
+    "the MD reduct": "counts for the MD reduct",
+}
+_LEAK = f"We count the column CLASS, a second diagnosis, among the attributes. {SEARCHED}"
+
+
+def title(name: str) -> str:
+    """A set's name as it stands in a sentence."""
+    return name.replace("_", " ").capitalize()
 
 
 def procedure(row: str, column: str) -> str:
@@ -57,28 +82,41 @@ class Notes:
         if one.column.startswith(("Cuts", "selected")):
             return self._explain_cuts(one)
         if one.column.startswith("Naive"):
-            note = f"It is on scikit-learn's halves. ROSETTA's give {one.as_described:.1f}."
-            return replace(one, tried="The text names no program or split.", ours=note)
+            return replace(
+                one,
+                tried="The paper names no program for Naive Bayes, nor the rows of each half.",
+                ours="Our number is for scikit-learn's random halves. For those of ROSETTA, the "
+                f"authors' program for rules, it would be {one.described:.1f}.",
+            )
         if one.row in self.witnesses and (
             run := self.witnesses[one.row].runs.get(one.column.split()[0])
         ):
-            note = f"Of the run's {run.n_rules} rules, {run.n_imprecise} are imprecise."
+            note = (
+                f"Our run has {count(run.n_rules, 'rule')}, of which "
+                f"{_so_many(run.n_imprecise, 'is', 'are')} imprecise (seen with several classes)."
+            )
             return replace(one, ours=note)
         return one
 
     def _explain_types(self, one: Recomputed) -> Recomputed:
         """A count is consistent if some choice of types gives it, and the set's other counts."""
-        one, witness = replace(one, ours="Equation 1 judged the types."), self.witnesses[one.row]
+        ours = "For our number, the paper's test for a valley (equation 1) decides the types."
+        one, witness = replace(one, ours=ours), self.witnesses[one.row]
         pairs = (pair for pair, (item, _) in by_eye.PAIRS.items() if item == one.item)
         pair = next((pair for pair in pairs if one.column in by_eye.pair_columns(pair)), "Table 1")
         if witness.types.gives(pair):
             return replace(one, cause=Cause(self._types_that_fit(witness), True, "consistent"))
-        return replace(one, tried=f"The types that best fit {one.row} miss its counts for {pair}.")
+        tried = (
+            f"No choice of types for {title(one.row)} gives its {_COUNTS[pair]} together with its "
+            "other printed counts."
+        )
+        return replace(one, tried=tried)
 
     def _explain_cuts(self, one: Recomputed) -> Recomputed:
         """A number is consistent if some selection of cuts gives it, and the set's others."""
         witness = self.witnesses[one.row]
-        one = replace(one, ours="Equation 1 chose the cuts.", tried=self._cuts_that_fit(witness))
+        ours = "For our number, each valley that equation 1 finds selects its nearest MD cut."
+        one = replace(one, ours=ours, tried=self._cuts_that_fit(witness))
         if not (run := witness.recovered):
             return one
         # Wireless's search did not use these two, but they follow from what it found.
@@ -91,43 +129,66 @@ class Notes:
         return replace(one, cause=Cause(one.tried, shows, "consistent"))
 
     def _types_that_fit(self, witness: Witness) -> str:
-        fit, table, name = witness.types, witness.runs["MD"].table, witness.name
+        fit, table, name = witness.types, witness.runs["MD"].table, title(witness.name)
         second = next(each for each in fit.allowed if set(_cut_columns(witness)) <= set(each))
-        example = ", ".join(table.columns.names[j] for j in second) or "no attribute"
-        odd = f", except that for {fit.odd}," if fit.odd else ""
-        rivals = (
-            f" Of the others, {fit.n_rivals} would miss a different pair." if fit.n_rivals else ""
-        )
-        return (
-            f"The types of {name} were judged by eye. Its pairs of counts{odd} fit "
-            f"{len(fit.allowed)} of the {2 ** len(table.attributes):,} possible choices, such as "
-            f"calling {example} second type; {self._worth('types', name)}.{rivals}"
-        )
+        but = f", except its {_COUNTS[fit.odd]}" if fit.odd else ""
+        if len(second) in (0, len(table.attributes)):
+            return (
+                f"The paper calls every attribute of {name} {'second' if second else 'first'} "
+                f"type, and that gives all its printed counts{but}. {self._worth('types', witness)}"
+            )
+        example = _and([table.columns.names[j] for j in second])
+        n_choices, n_fitting = 2 ** len(table.attributes), len(fit.allowed)
+        sentences = [
+            f"The paper does not say which attributes of {name} have several humps (second type).",
+            f"Choosing {example} gives the set's printed counts{but}.",
+            f"Of the {n_choices:,} possible choices, {_so_many(n_fitting, 'does', 'do')} so.",
+        ]
+        if fit.n_rivals:
+            rivals = count(fit.n_rivals, "other choice")
+            sentences.append(f"With {rivals}, the exception would lie in other counts.")
+        return " ".join([*sentences, self._worth("types", witness)])
 
     def _cuts_that_fit(self, witness: Witness) -> str:
-        name = witness.name
-        fate = "keep their MD cuts" if witness.unmatched == "keep" else "are left out"
-        text = (
-            f"The cuts of {name} were chosen by eye. If its first-type attributes {fate}, what is "
-            f"printed fits {len(witness.fits):,} of the {len(witness.tried):,} selections tried"
+        name, run = title(witness.name), witness.recovered
+        if run and witness.types.allowed == [()]:
+            return (
+                f"The paper finds no valley in any attribute of {name}, so its method has no cut "
+                "to select. If all the MD cuts then stay, the accuracy is MD's, and that is the "
+                "printed number."
+            )
+        opening = f"The paper does not say which MD cuts of {name} it selects."
+        fate, target = "keep all their cuts", "the printed accuracy"
+        if n_cuts := by_eye.selection_numbers(witness.name)[1]:
+            opening = f"The paper marks {n_cuts} MD cuts of {name}, but our copy lacks the marks."
+            fate, target = "are left out", "the printed number of rules, accuracy and consistency"
+        search = (
+            f"{opening} We tried {count(len(witness.tried), 'selection')} in which the first-type "
+            f"attributes {fate}, and {_so_many(len(witness.fits), 'gives', 'give')} {target}."
         )
-        if not (run := witness.recovered):
-            return f"{text}."
-        names, columns = run.table.columns.names, _cut_columns(witness)
+        if not run:
+            return search
         cuts = "; ".join(
-            f"{names[j]} at {', '.join(map(format_number, run.cuts[j]))}" for j in columns
+            f"{run.table.columns.names[j]} at {_and([*map(format_number, run.cuts[j])])}"
+            for j in _cut_columns(witness)
         )
-        text += f"; {self._worth('cuts', name)}. "
-        text += f"One such is to cut {cuts}." if cuts else "It keeps every MD cut."
-        if "consistency %" in by_eye.selection_numbers(name)[0]:
-            text += " Its consistency fits as a share of the training rows, not of the rules."
-        return text
+        sentences = [search, f"{'One of them' if len(witness.fits) > 1 else 'It'} cuts {cuts}."]
+        if n_cuts:
+            sentences.append(
+                "For this we read consistency as the share of the training rows that the rules get "
+                "right, where the paper defines it as a share of the rules."
+            )
+        return " ".join([*sentences, self._worth("cuts", witness)])
 
-    def _worth(self, choice: str, name: str) -> str:
-        tried, passing = (
-            self.near_misses[n].get((choice, name), 0) for n in ("near misses", "that pass")
+    def _worth(self, choice: str, witness: Witness) -> str:
+        """How easily the same search would have accounted for a wrong number."""
+        if (choice, witness.name) not in self.near_misses.index:
+            return ""
+        tried, passing, _ = self.near_misses.loc[choice, witness.name].astype(int).tolist()
+        return (
+            f"As a check we tried {count(tried, 'wrong value')} close to the printed ones, and "
+            f"could account for {passing or 'none'} in the same way."
         )
-        return f"{passing} of {tried} near misses pass"
 
 
 def _explain_summary(one: Recomputed) -> Recomputed:
@@ -135,9 +196,23 @@ def _explain_summary(one: Recomputed) -> Recomputed:
     table = ledger.printed_table("cuts", "Table 1")
     relation = {"mostly first type": gt, "mostly second type": lt, "evenly both": eq}[one.column]
     n_sets = relation(table["first type"], table["second type"]).sum()
-    text = f"The printed Table 1, whose types were judged by eye, gives {n_sets}."
+    text = f"The printed number sums up the paper's own Table 1, which gives {n_sets}."
+    ours = "Our number sums up our Table 1, whose types are not all the paper's."
     shows = ledger.agrees(n_sets, by_eye.printed(one.item, one.row)[one.column])
-    return replace(one, cause=Cause(text, shows), tried=text, ours="It sums up our Table 1.")
+    return replace(one, cause=Cause(text, shows), tried=text, ours=ours)
+
+
+def _so_many(n: int, singular: str, plural: str) -> str:
+    """A number as the subject of a verb.
+
+    >>> [_so_many(n, "fits", "fit") for n in (0, 1, 2)]
+    ['none fits', 'only one fits', '2 fit']
+    """
+    return {0: f"none {singular}", 1: f"only one {singular}"}.get(n, f"{n:,} {plural}")
+
+
+def _and(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def _cut_columns(witness: Witness) -> list[int]:

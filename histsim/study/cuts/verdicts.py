@@ -49,7 +49,7 @@ class CutsPaper(Paper):
 
     def has(self, name: str) -> bool:
         """Whether the run has this set of the paper. If not, the cells tagged with it go."""
-        return needs(name in self.sets, name, f"This run does not have the {name.title()} set")
+        return needs(name in self.sets, name, f"This run does not have {notes.title(name)}")
 
     def notice_edit(self, runs: RunsBySet) -> bool:
         """Whether the notebook's runs differ from the library's, which is then said."""
