@@ -18,6 +18,13 @@ def labelled_table(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     return X, y.astype(np.int32)
 
 
+def class_codes(y: np.ndarray, n_rows: int) -> np.ndarray:
+    """Classes that are already numbered from 0, checked, since the kernels check no index."""
+    if y.shape != (n_rows,) or y.dtype.kind not in "iub" or not n_rows or y[y.argmin()] < 0:
+        raise ValueError(f"y must number the class of each of the {n_rows} rows, from 0.")
+    return y.astype(np.intp, copy=False)
+
+
 def sorted_values(values: ArrayLike) -> np.ndarray:
     """The known values of a column, in rising order."""
     values = np.asarray(values, dtype=np.float64)
@@ -74,6 +81,6 @@ def midpoints(sorted_values: np.ndarray, positions: np.ndarray) -> np.ndarray:
     below, above = sorted_values[positions - 1], sorted_values[positions]
     middle = below / 2 + above / 2  # the sum could overflow
     # Print 0.15, not 0.15000000000000002, unless rounding moves the cut by 1/1000 of the gap.
-    tidy = np.array([float(f"{cut:.{_DIGITS}g}") for cut in middle])
+    tidy = np.array([float(f"{cut:.{_DIGITS}g}") for cut in middle.tolist()])
     middle = np.where(np.abs(tidy - middle) < above / 1000 - below / 1000, tidy, middle)
     return np.where(middle > below, middle, above)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from histsim.checks import check_count
-from histsim.cuts.candidates import boundaries, labelled_table, midpoints, sort_column
+from histsim.cuts.candidates import boundaries, class_codes, labelled_table, midpoints, sort_column
 from histsim.jit import kernel
 
 _MISSING = np.iinfo(np.int32).max  # as a rank, it sorts last
@@ -67,9 +67,7 @@ def md_sequence(
 
 def label_by_class_sets(y: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each group of rows, one of its rows, and a code for its set of classes."""
-    if y.shape != group.shape:
-        raise ValueError(f"There are {len(group)} rows, but {len(y)} classes.")
-    return _class_sets(y.astype(np.intp, copy=False), group.astype(np.intp, copy=False))
+    return _class_sets(class_codes(y, len(group)), group.astype(np.intp, copy=False))
 
 
 @kernel()

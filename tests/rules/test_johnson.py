@@ -40,3 +40,10 @@ def test_rows_are_grouped_as_numpy_groups_them(codes):
     rules = RuleTable.induce(codes, np.arange(12) % 3)
     np.testing.assert_array_equal(rules.conditions[rules.match(codes)], codes)
     assert rules.supports.sum(axis=0).tolist() == [4, 4, 4]
+
+
+@pytest.mark.parametrize("y", [[0, 1], [0, 1, -7], [0, 1, 0.5], ["a", "b", "a"]])
+@pytest.mark.parametrize("learn", [johnson.johnson_reduct, RuleTable.induce])
+def test_classes_that_a_kernel_cannot_index_are_refused(learn, y):
+    with pytest.raises(ValueError, match="each of the 3 rows"):
+        learn(np.eye(3, dtype=int), np.array(y))

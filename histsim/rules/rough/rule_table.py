@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from histsim.cuts.candidates import class_codes
 from histsim.jit import kernel
 
 Codes = NDArray[np.integer]
@@ -74,9 +75,7 @@ class RuleTable:
     @classmethod
     def induce(cls, codes: Codes, y: Codes) -> Self:
         """One rule per distinct row of ``codes``; ``y`` numbers the classes from 0."""
-        if len(y) != len(codes):
-            raise ValueError(f"There are {len(codes)} rows, but {len(y)} classes.")
-        example, supports = _tally(group_rows(codes), y.astype(np.intp, copy=False))
+        example, supports = _tally(group_rows(codes), class_codes(y, len(codes)))
         return cls(codes.take(example, axis=0), supports)
 
     def __len__(self) -> int:

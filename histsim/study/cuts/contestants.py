@@ -20,7 +20,7 @@ from histsim.study import inputs
 from histsim.study.cuts.training import INNER_FOLDS as INNER_FOLDS
 from histsim.study.cuts.training import Training as Training
 from histsim.study.pipeline import Cuts
-from histsim.study.trees import pruned_tree
+from histsim.study.trees import PrunedTree
 
 BIN_COUNTS = (5, 7, 10, 14, 20, 30)  # each about √2 times the last
 
@@ -62,7 +62,7 @@ METHODS: dict[str, Any] = {
     "Segmentation, guarded": discretizers.SegmentationDiscretizer(rule="guarded"),
     "Naive Bayes": GaussianNB(),
     "majority class": DummyClassifier(),
-    "pruned tree": pruned_tree(),
+    "pruned tree": PrunedTree(),
     "random forest": RandomForestClassifier(random_state=0),
     "RoughSetClassifier": RoughSetClassifier(ignore_identifiers=False),
     "RuleClassifier": RuleClassifier(ignore_identifiers=False),

@@ -139,5 +139,6 @@ def show_choices(choices: Mapping[str, tuple[Iterable[Any], str]], caption: str)
     """Each choice has its values, and what the main tables use. One with one value is left out."""
     words = {name: (list(map(str, values)), usual) for name, (values, usual) in choices.items()}
     varied = {name: ("; ".join(each), usual) for name, (each, usual) in words.items() if each[1:]}
-    table = pd.DataFrame.from_dict(varied, "index", columns=["tried", "the main tables use"])
-    show.table(table.rename_axis("choice"), "controls-choices", caption=caption)
+    table = pd.DataFrame.from_dict(varied, "index", columns=["tried", "usual"])
+    key = "A table or figure that does not name a choice uses the usual one."
+    show.table(table.rename_axis("choice"), "controls-choices", caption=caption, key=key)

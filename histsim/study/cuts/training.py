@@ -19,7 +19,7 @@ class Training:
 
     values: np.ndarray
     classes: np.ndarray
-    _correct: dict[tuple[int | bytes, ...], int] = field(default_factory=dict, init=False)
+    _correct: dict[tuple[object, ...], int] = field(default_factory=dict, init=False)
 
     def md(self, first: int | None = None) -> Cuts:
         """Each column's MD cuts, or those among the ``first`` that MD chooses."""
