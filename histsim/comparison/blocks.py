@@ -28,6 +28,18 @@ class Rows(NamedTuple):
     shares: np.ndarray  # its part of its own sample's weight
 
 
+def distinct(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """``np.unique`` with its inverse, for whole numbers from 0. Small ones need no sorting.
+
+    >>> distinct(np.array([5, 0, 5]))
+    (array([0, 5]), array([1, 0, 1]))
+    """
+    if codes.max() > 4 * len(codes):
+        return np.unique(codes, return_inverse=True)
+    present = np.bincount(codes) > 0
+    return present.nonzero()[0], (present.cumsum() - 1)[codes]
+
+
 def number_blocks(rows: Rows, units: np.ndarray, moments: np.ndarray) -> np.ndarray:
     """Each row's block, counted from 0: its moment in a series, or else its unit.
 
@@ -35,12 +47,13 @@ def number_blocks(rows: Rows, units: np.ndarray, moments: np.ndarray) -> np.ndar
     the rows decides which random signs they get. Those of one sample stand together.
     """
     if np.ptp(moments):
-        return pd.factorize(moments, sort=True)[0]
-    weights = pd.factorize(rows.shares * (1 - 2 * rows.sides), sort=True)[0]
+        return distinct(moments - moments.min())[1]
+    signed = rows.shares * (1 - 2 * rows.sides)
+    weights = np.unique(signed).searchsorted(signed)
     hashes = np.zeros(len(units), np.uint64)
     for part in rows.places, weights, moments:
         hashes = pd.util.hash_array(hashes + part.astype(np.uint64))
-    units = pd.factorize(units)[0]
+    units = distinct(units - units.min())[1]
     np.add.at(totals := np.zeros(units.max() + 1, np.uint64), units, hashes)
     in_b = np.bincount(units, rows.sides) / np.bincount(units)
     return np.lexsort((totals, in_b)).argsort()[units]
@@ -56,8 +69,9 @@ def merging(
     correlation too faint to see still makes the test reject too often. It stops early rather
     than leave too few blocks.
     """
-    shares = [np.bincount(block, rows.shares * (rows.sides == side)) for side in (0, 1)]
-    filled, n_rows = [np.flatnonzero(each) for each in shares], np.bincount(rows.sides).min()
+    n_a = np.count_nonzero(rows.sides == 0)
+    shares = [np.bincount(block[own], rows.shares[own]) for own in (np.s_[:n_a], np.s_[n_a:])]
+    filled, n_rows = [each.nonzero()[0] for each in shares], min(n_a, len(block) - n_a)
     covered = min(map(_covered, filled))
     span = min(covered + MAX_GAP, *(1 + x[-1] - x[0] for x in filled))  # merging may bridge a gap
     # An even series of n blocks gives about 1 / n, however many stray rows stand beside it.
@@ -86,8 +100,8 @@ def merging(
     # correlation is mostly chance, and a strong one is mostly underestimated.
     inflation = _inflation(r) ** (5 * r) if short else _inflation(r + length / span)
     inflation = inflation if hinted else 1.0
-    own = min((np.unique(each // length) for each in filled), key=len)
-    if len(own) <= np.ptp(own):  # a group's gaps hide how alike its own blocks are
+    own = min((distinct(each // length)[0] for each in filled), key=len)
+    if len(own) <= own[-1] - own[0]:  # a group's gaps hide how alike its own blocks are
         r = _correlation(_merged(residuals, length)[own], True)[0]
         inflation = max(inflation, _inflation(min(r, MAX_CORRELATION)))
     return length, inflation, ""
@@ -95,12 +109,15 @@ def merging(
 
 def _covered(filled: np.ndarray) -> float:
     """The length of a record with these blocks, where a gap counts as a few usual steps at most."""
+    if filled[-1] - filled[0] < len(filled):  # no gap
+        return len(filled)
     steps = np.diff(filled).tolist()
     return 1 + np.minimum(steps, MAX_GAP * median([*steps, math.inf])).sum()
 
 
 def _merged(residuals: np.ndarray, length: int) -> np.ndarray:
-    return np.add.reduceat(residuals, np.arange(0, len(residuals), length))
+    starts = np.arange(0, len(residuals), length)
+    return np.add.reduceat(residuals, starts) if length > 1 else residuals
 
 
 def _inflation(correlation: float) -> float:
@@ -119,12 +136,12 @@ def _residuals(
     coarse = np.arange(len(gaps)) * min(SKETCH_BINS, len(gaps)) // len(gaps)
     widths = np.bincount(coarse, gaps)
     shape = 2, block.max() + 1, len(widths)
-    cells = np.ravel_multi_index((rows.sides, block, coarse[rows.places]), shape)
-    table = np.bincount(cells, rows.shares, np.prod(shape)).reshape(shape)
+    cells = (rows.sides * shape[1] + block) * shape[2] + coarse[rows.places]
+    table = np.bincount(cells, rows.shares, math.prod(shape)).reshape(shape)
     table -= table.sum(axis=2, keepdims=True) * table.sum(axis=1, keepdims=True)
     levels = (table[0] - table[1]).cumsum(axis=1) if ordered else table[0] - table[1]
     if circular:  # so that it does not matter where the circle starts
-        levels -= np.average(levels, axis=1, weights=widths, keepdims=True)
+        levels -= (levels @ widths)[:, None] / widths.sum()
     return levels.round(14) * np.sqrt(widths)  # what rounding errors leave is no signal
 
 
@@ -137,9 +154,9 @@ def _correlation(residuals: np.ndarray, broad: bool) -> tuple[float, float]:
     n, scatter = len(residuals), residuals.T @ residuals
     if not scatter.any():
         return 0.0, 0.0
-    weights = scatter if broad else np.eye(len(scatter))
-    scatter = scatter @ weights
-    seen = (residuals[1:] @ weights * residuals[:-1]).sum() / scatter.trace()
+    weighted, scatter = (residuals @ scatter, scatter @ scatter) if broad else (residuals, scatter)
+    total = scatter.trace()
+    seen = np.vdot(weighted[1:], residuals[:-1]) / total
     # Rows that add up to zero seem less correlated than they are, by about (1 + 3r) / n.
     correlation = float(seen + (1 + 3 * seen) / n)
-    return correlation, correlation * np.sqrt(n) * scatter.trace() / np.linalg.norm(scatter)
+    return correlation, correlation * total * math.sqrt(n / np.vdot(scatter, scatter))

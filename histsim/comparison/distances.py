@@ -120,7 +120,7 @@ def sample_distance(first: Sample, second: Sample, scale: Scale) -> float:
 def gaps_between(values: np.ndarray, scale: Scale) -> np.ndarray:
     """The way from each sorted value to the next; from the last, round the circle or nowhere."""
     last = scale.period - values[-1] + values[0] if isinstance(scale, Circular) else 0.0
-    return np.append(np.diff(values), last)
+    return np.concatenate([values[1:] - values[:-1], [last]])
 
 
 def _cumulative(sample: Sample) -> tuple[np.ndarray, np.ndarray | None, float]:

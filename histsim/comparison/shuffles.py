@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from histsim.comparison.blocks import Rows
+from histsim.comparison.blocks import Rows, distinct
 from histsim.comparison.kernels import in_order
 
 Batches = Iterator[np.ndarray]
@@ -52,18 +52,19 @@ def flip(
     centres = (pooled + (stretch - 1) * own) * [[-1], [1]]
 
     # A cell is one block's share of a, minus its share of b, at one value.
-    cells, cell_of_row = np.unique(block * n_values + rows.places, return_inverse=True)
+    cells, cell_of_row = distinct(block * n_values + rows.places)
     masses = np.bincount(cell_of_row, np.where(rows.sides, -stretch, stretch) * rows.shares)
-    cell_blocks, cell_places = np.array(np.divmod(cells, n_values), np.uint64)
-    dense = n_blocks * n_values < 8 * len(cells)  # as with blocks of tied readings
-    table = np.bincount(cells, masses, n_blocks * n_values).reshape(n_blocks, -1) if dense else None
+    if dense := n_blocks * n_values < 8 * len(cells):  # as with blocks of tied readings
+        table = np.bincount(cells, masses, n_blocks * n_values).reshape(n_blocks, -1)
+        table += sizes @ centres
+    else:
+        cell_blocks, cell_places = np.array(np.divmod(cells, n_values), np.uint64)
     for size in _batch_sizes(n_resamples, n_values + n_blocks // 16):
         signs = 1.0 - 2.0 * rng.integers(2, size=(size, n_blocks), dtype=bool)
-        centring = signs @ sizes @ centres
-        if table is None:
-            yield _add_cells(signs, cell_blocks, cell_places, masses, centring)
+        if dense:
+            yield signs @ table
         else:
-            yield centring + signs @ table
+            yield _add_cells(signs, cell_blocks, cell_places, masses, signs @ sizes @ centres)
 
 
 def _batch_sizes(total: int, width: int) -> list[int]:

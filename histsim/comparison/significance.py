@@ -78,7 +78,7 @@ def permutation_test(
     check_count(n_resamples, "n_resamples", MAX_RESAMPLES)
     if np.ndim(counts):
         raise ValueError("counts is True or False; pass the counts as a_weights and b_weights")
-    first, second = read_pair(a, b, scale, a_weights, b_weights, nan_policy)
+    first, second = pair = read_pair(a, b, scale, a_weights, b_weights, nan_policy)
     statistic, rng = sample_distance(first, second, scale), np.random.default_rng(rng)
     values, *halves = pool(first, second, scale)
     places = np.concatenate(halves)
@@ -86,7 +86,7 @@ def permutation_test(
     gaps = gaps_between(values, scale) if ordered else np.full(len(values), 0.5)
     if not ordered:  # names are put in an order that does not come from the rows
         places = np.argsort(list(map(str, values)), kind="stable").argsort()[places]
-    weights = [np.ones(len(s.values)) if s.weights is None else s.weights for s in (first, second)]
+    weights = [np.ones(len(s.values)) if s.weights is None else s.weights for s in pair]
 
     merged, inflation, refusal = 1, 1.0, ""
     if blocks is None and (counts or (first.weights is None and second.weights is None)):
@@ -95,7 +95,8 @@ def permutation_test(
         batches = deal(tally, n_a, n_resamples, rng)
     else:
         sides = np.repeat([0, 1], [len(half) for half in halves])
-        rows = Rows(places, sides, np.concatenate([w / math.fsum(w.data) for w in weights]))
+        totals = [len(s.values) if s.weights is None else math.fsum(s.weights.data) for s in pair]
+        rows = Rows(places, sides, np.concatenate([weights[0] / totals[0], weights[1] / totals[1]]))
         if blocks is None:
             block = np.lexsort(rows).argsort()  # so that the order of the rows does not matter
         else:
