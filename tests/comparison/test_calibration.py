@@ -9,6 +9,8 @@ import pytest
 from scipy import signal, stats
 
 import histsim as hs
+from histsim.analyses.compare_options import CompareOptions
+from histsim.analyses.split_table import split
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +97,15 @@ def test_real_hourly_readings_need_blocks(rejected):
     wrong, answered = rejected(design, 400)
     assert wrong <= 8
     assert answered > 97
+
+    rng = np.random.default_rng(0)
+    drawn = np.array([[group["direction"] for group in design(rng)] for _ in range(400)])
+    trial, group, _ = np.indices(drawn.shape).reshape(3, -1)
+    table = pd.DataFrame({"trial": trial, "group": group, "x": drawn.ravel()})
+    options = CompareOptions("x", by="group", within="trial", period=360, wrap=True)
+    p = split(table, options).compare(block_rows=24, resamples=199).p
+    assert (p <= 0.05).mean() <= 0.08
+    assert p.notna().mean() > 0.97
 
 
 def on_hours(first, second):
