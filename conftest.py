@@ -125,7 +125,7 @@ def run_notebook():
             mock.patch("histsim.study.show.save_table", names.keep_table),
             mock.patch("histsim.study.show.figure", names.keep_figure),
             mock.patch("histsim.study.show.display", names.keep_text),
-            mock.patch("histsim.study.inputs.display", names.keep_text),
+            mock.patch("histsim.study.notices.display", names.keep_text),
         ):
             runner(sources, names)
         return names

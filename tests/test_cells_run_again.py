@@ -44,10 +44,14 @@ def content(value):
     if isinstance(value, pd.DataFrame):
         return content([value.index, value.columns, *(column for _, column in value.items())])
     if isinstance(value, pd.Series):
-        return content([value.index.to_numpy(), value.to_numpy()])
+        return content([value.index, value.to_numpy()])
+    if isinstance(value, pd.MultiIndex):
+        return content([*value.levels, *value.codes])
     if isinstance(value, np.ndarray | pd.Index):
         array = np.asarray(value)
-        return content(array.ravel().tolist()) if array.dtype == object else joblib.hash(array)
+        if array.dtype != object:
+            return joblib.hash(array)
+        return [item if type(item) is str else content(item) for item in array.flat]
     if isinstance(value, np.random.Generator):
         return content(value.bit_generator.state)
     if isinstance(value, Figure):

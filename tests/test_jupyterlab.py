@@ -12,6 +12,7 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
@@ -141,6 +142,39 @@ def test_your_turn_is_reached_in_each_chapter_with_both_open(page):
         scrolled_to(page, 'p a[href*="#Your-turn"]').click()
         heading = front(page).get_by_role("heading", name="Your turn")
         expect(heading).to_be_in_viewport(timeout=20_000)
+
+
+def run_cells(page, count, old="", new=""):
+    """Edit the parameters, run the first cells, and give the text of all that they show."""
+    act = """async ([count, old, typed]) => {
+        const panel = jupyterapp.shell.currentWidget;
+        const cells = panel.content.widgets.filter(cell => cell.model.type === "code");
+        const first = cells[0].model.sharedModel;
+        first.setSource(first.getSource().replace(old, typed));
+        await panel.sessionContext.ready;
+        for (const cell of cells.slice(0, count)) {
+            panel.content.activeCellIndex = panel.content.widgets.indexOf(cell);
+            await jupyterapp.commands.execute("notebook:run-cell");
+        }
+        return JSON.stringify(cells.slice(0, count).map(cell => cell.model.outputs.toJSON()));
+    }"""
+    return page.evaluate(act, [count, old, new])
+
+
+def test_a_misspelt_parameter_is_named_and_never_keeps_its_old_value(page):
+    open_chapter(page, "matching-measures")
+    count = 1 + next(
+        at for at, cell in enumerate(code_of("matching-measures")) if "inputs.settle" in cell
+    )
+    assert "`seed = 3`" in run_cells(page, count, "seed = 0", "seed = 3")
+    shown = run_cells(page, count, "seed = 3", "Seed = 7")
+    assert "`seed`: It is spelt `Seed`" in shown and "reference run" not in shown
+    assert "`seed = 7`" in run_cells(page, count, "Seed = 7", "seed = 7")
+
+
+def code_of(name):
+    (path,) = ROOT.glob(f"notebooks/??-{name}.ipynb")
+    return [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
 
 
 def test_copies_under_earlier_numbers_are_named_and_kept(tmp_path):

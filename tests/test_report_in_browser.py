@@ -105,11 +105,11 @@ def test_from_anywhere_a_chapter_a_table_or_a_figure_is_two_clicks_away(page):
 
 
 def test_code_is_hidden_until_asked_for(page):
-    assert page.locator(".code").count() > 0 == page.locator(".code:visible").count()
-    page.check("#show-code")
-    assert page.locator(".code:visible").count() == page.locator(".code").count()
+    assert page.locator("div.code").count() > 0 == page.locator("div.code:visible").count()
+    page.locator("header").get_by_role("button", name="Show code").click()
+    assert page.locator("div.code:visible").count() == page.locator("div.code").count()
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
-    page.uncheck("#show-code")
+    page.locator("header").get_by_role("button", name="Hide code").click()
 
 
 @pytest.mark.parametrize("share", [1, 0])
@@ -131,11 +131,11 @@ def test_every_figure_is_drawn_and_can_be_enlarged(page):
 def test_the_words_show_code_keep_the_readers_place(page):
     heading = page.locator("main h2").nth(30)
     heading.evaluate("heading => heading.scrollIntoView()")
-    place, words = heading.bounding_box()["y"], page.locator("header label").bounding_box()
+    place, words = heading.bounding_box()["y"], page.locator("header > button").bounding_box()
     for shown in (True, False):
         page.mouse.click(words["x"] + words["width"] - 10, words["y"] + words["height"] / 2)
         page.wait_for_timeout(300)
-        assert page.is_checked("#show-code") == shown
+        assert page.locator("div.code").first.is_visible() == shown
         assert abs(heading.bounding_box()["y"] - place) < 30
 
 
@@ -157,36 +157,55 @@ def test_by_keyboard_the_report_and_a_chapter_are_a_few_keys_away(page, address)
     assert on_screen(page.locator(":target"))
 
 
-@pytest.mark.parametrize("by_keyboard", [True, False])
-def test_from_mid_report_the_contents_are_near_and_escape_closes_them(page, address, by_keyboard):
-    def open_contents():
-        if not by_keyboard:
-            return click_on(page.locator("header .to-contents"))
-        page.keyboard.press("Shift+Tab" if page.locator("h2:target").count() else "Tab")
+def test_from_mid_report_the_code_is_two_keys_away_and_the_reader_stays_there(page, address):
+    heading = page.locator("main h2").nth(40)
+    page.goto(f"{address}#{heading.get_attribute('id')}")
+    page.keyboard.press("Shift+Tab")
+    for words, shown in [("Show code", True), ("Hide code", False)]:
+        assert page.locator(":focus").inner_text() == words and uncovered(page.locator(":focus"))
+        page.keyboard.press("Enter")
+        page.wait_for_timeout(300)
+        assert page.locator("div.code").first.is_visible() == shown and on_screen(heading)
+
+
+def open_contents(page, by_keyboard):
+    """From the heading or the chapter that was just reached. Gives what had the focus."""
+    if by_keyboard:
+        for key in ["Shift+Tab"] * 2 if page.locator("h2:target").count() else ["Tab"]:
+            page.keyboard.press(key)
         assert page.locator(":focus").inner_text() == "Contents"
         assert uncovered(page.locator(":focus"))
-        return page.keyboard.press("Enter")
+        opener = page.locator(":focus").element_handle()
+        return page.keyboard.press("Enter") or opener
+    return click_on(page.locator("header .to-contents"))
 
-    heading, chapter = page.locator("main h2").nth(40), page.locator("#contents summary a").nth(2)
-    title = page.locator(f'[id="{chapter.get_attribute("href")[1:]}"] h1')
-    narrow = page.viewport_size["width"] < 1000
+
+@pytest.mark.parametrize("by_keyboard", [True, False])
+@pytest.mark.parametrize("visits", [0, 1, 2, 3])
+def test_the_contents_are_near_and_close_where_the_reader_is(page, address, by_keyboard, visits):
     page.goto(address)
-    page.goto(f"{address}#{heading.get_attribute('id')}")
-    open_contents()
-    assert uncovered(chapter) and page.locator("#contents:focus-within").count()
-    page.keyboard.press("Escape")
-    assert uncovered(heading) and uncovered(chapter) != narrow
-    if narrow and by_keyboard:  # the reader is back at the same place
-        page.keyboard.press("Enter")
-    elif narrow:
-        open_contents()
-    for _ in range(2):  # they come back after one of their links was followed
+    place = page.locator("main h2").nth(40)
+    page.goto(f"{address}#{place.get_attribute('id')}")
+    chapters = page.locator("nav:focus-within summary a")
+    for visit in range(visits):
+        open_contents(page, by_keyboard)
+        chapter = chapters.nth(2 + visit)
         assert uncovered(chapter)
+        place = page.locator(f'[id="{chapter.get_attribute("href")[1:]}"] h1')
         chapter.press("Enter") if by_keyboard else chapter.click()
-        assert uncovered(title)
-        open_contents()
+        assert uncovered(place)
+    opener = open_contents(page, by_keyboard)
+    assert uncovered(chapters.first)
+    page.wait_for_timeout(300)
     page.keyboard.press("Escape")
-    assert uncovered(title)
+    page.wait_for_timeout(300)
+    assert uncovered(place)
+    if by_keyboard and page.viewport_size["width"] < 1000:
+        assert opener.evaluate("button => button === document.activeElement")
+        page.keyboard.press("Enter")
+        assert uncovered(chapters.first)
+        page.keyboard.press("Enter")  # on the button "Close"
+        assert opener.evaluate("button => button === document.activeElement") and uncovered(place)
 
 
 def test_a_table_of_gains_shows_its_names_and_its_gains_together(page):
@@ -252,7 +271,7 @@ def test_wherever_a_sheet_ends_a_caption_stays_with_its_table(browser):
 def test_on_a4_all_is_whole_and_each_chapter_starts_a_page(browser, address):
     page = browser.new_page(viewport={"width": 688, "height": 1000})  # A4 less the margins
     page.goto(address)
-    page.check("#show-code")
+    page.click("header > button")
     page.emulate_media(media="print")
     too_wide = """[...document.querySelectorAll(".scroll, pre, .math.block")]
         .filter(box => box.scrollWidth > box.clientWidth + 1)

@@ -17,8 +17,8 @@ import yaml
 from markdown_it import MarkdownIt
 
 import histsim as hs
-from histsim.runner import findings, parameters, report
-from histsim.study import chapters, inputs
+from histsim.runner import cells, findings, parameters, report
+from histsim.study import chapters, inputs, notices
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = {
@@ -81,8 +81,11 @@ def test_a_notebook_is_stored_from_a_clean_reference_run(name):
     counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code"]
     assert counts == list(range(1, len(counts) + 1))
     assert not [output for output in outputs(notebook) if output.get("name") == "stderr"]
-    assert inputs.NOT_THE_REFERENCE not in prose(notebook)
+    assert notices.NOT_THE_REFERENCE not in prose(notebook)
     assert "injected-parameters" not in nbformat.writes(notebook)
+    assert ("parameters" in [cell.id for cell in notebook.cells]) == (
+        "parameters" in chain(*map(cells.tags, notebook.cells))
+    )
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
@@ -92,6 +95,7 @@ def test_findings_are_labelled_and_agree_with_the_outputs(name):
         if cell.cell_type == "markdown":
             named = cell.source.startswith("**Finding")
             assert named == findings.is_finding(cell), cell.source
+            assert cell.source == (findings.marked if named else findings.unmarked)(cell.source)
 
 
 def test_few_findings_with_a_wrong_last_digit_would_pass():
@@ -102,11 +106,7 @@ def test_few_findings_with_a_wrong_last_digit_would_pass():
             wrong = right + Decimal(step).scaleb(right.as_tuple().exponent)
             misquoted = f"{prose[: number.start()]}{wrong:f}{prose[number.end() :]}"
             passes.append(not any(findings.unsupported(misquoted, rows)))
-    stated = re.search(r"(\d+)% of such wrong", " ".join(text_of("docs/architecture.md").split()))
-    assert int(stated[1]) == round(100 * sum(passes) / len(passes)) <= 25, (
-        sum(passes),
-        len(passes),
-    )
+    assert sum(passes) <= len(passes) / 8
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
@@ -116,11 +116,11 @@ def test_papermill_sees_every_parameter(name):
 
 
 def test_the_reference_parameters_are_those_of_the_notebooks():
-    cells = {chapters.short_name(name): parameters.defaults(nb) for name, nb in NOTEBOOKS.items()}
+    given = {chapters.short_name(name): parameters.defaults(nb) for name, nb in NOTEBOOKS.items()}
     references = {path.stem: inputs.reference(path.stem) for path in inputs.REFERENCES.iterdir()}
-    assert set(references) <= set(cells)
-    for name in cells:  # repr tells 1 from 1.0
-        assert repr(sorted(cells[name].items())) == repr(sorted(references.get(name, {}).items()))
+    assert set(references) <= set(given)
+    for name in given:  # repr tells 1 from 1.0
+        assert repr(sorted(given[name].items())) == repr(sorted(references.get(name, {}).items()))
 
 
 def test_every_notebook_with_inputs_settles_them_under_its_own_name():

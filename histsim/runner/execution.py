@@ -1,5 +1,6 @@
 """Running one notebook with papermill in a new kernel, so that equal results are equal bytes."""
 
+import json
 import logging
 import os
 import sys
@@ -19,7 +20,9 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_client.utils import run_sync
 from nbformat import NotebookNode
 
+from histsim.runner.cells import tags
 from histsim.runner.findings import is_finding
+from histsim.study.inputs import PARAMETERS_CELL
 
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 _START = """
@@ -62,7 +65,7 @@ def execute(
         papermill.execute_notebook(
             tidy(deepcopy(notebook)),
             str(output).replace("{", "{{").replace("}", "}}"),  # it is read as a template
-            values,
+            json.loads(json.dumps(values)),  # papermill would make text of a tuple
             request_save_on_cell_execute=False,
             progress_bar=False,
             kernel_manager_class=_this_python(_ENVIRONMENT | folders | variables, stop),
@@ -70,7 +73,7 @@ def execute(
             on_cell_error=_stop_unless_allowed,
         )
     executed = nbformat.read(output, as_version=4)
-    executed.cells = [c for c in executed.cells if "papermill-error-cell-tag" not in _tags(c)]
+    executed.cells = [c for c in executed.cells if "papermill-error-cell-tag" not in tags(c)]
     return tidy(executed)
 
 
@@ -100,13 +103,9 @@ def _this_python(variables: dict[str, str], stop: Future[None]) -> type[AsyncKer
 
 
 def _stop_unless_allowed(cell: NotebookNode, execute_reply: dict[str, Any], **_: Any) -> None:
-    if not is_finding(cell) and "raises-exception" not in _tags(cell):
+    if not is_finding(cell) and "raises-exception" not in tags(cell):
         kind, message = (execute_reply["content"][part] for part in ("ename", "evalue"))
         raise RuntimeError(message if kind == "SettingError" else f"{kind}: {message}")
-
-
-def _tags(cell: NotebookNode) -> list[str]:
-    return cell.metadata.get("tags", [])
 
 
 def tidy(notebook: NotebookNode) -> NotebookNode:
@@ -117,9 +116,11 @@ def tidy(notebook: NotebookNode) -> NotebookNode:
         language["version"] = version  # so that another Python writes the same bytes
     notebook.metadata = nbformat.from_dict({"kernelspec": _KERNEL, "language_info": language})
     notebook.nbformat_minor = 5
+    parameters = next((cell for cell in notebook.cells if PARAMETERS_CELL in tags(cell)), None)
     for position, cell in enumerate(notebook.cells):
-        cell.id = f"cell-{position}"
-        cell.metadata = nbformat.from_dict({"tags": _tags(cell)} if _tags(cell) else {})
+        # A kernel is told a cell's id but not its tags, and `inputs.settle` must know this one.
+        cell.id = PARAMETERS_CELL if cell is parameters else f"cell-{position}"
+        cell.metadata = nbformat.from_dict({"tags": tags(cell)} if tags(cell) else {})
         outputs = cell.get("outputs", [])
         for at in reversed(range(1, len(outputs))):
             if "name" in outputs[at] and outputs[at].name == outputs[at - 1].get("name"):

@@ -4,8 +4,16 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
+from histsim.runner.cells import tags
+
+# In JupyterLab a finding stays put, even under the outputs of a reader's edited run.
+MARK = "*(In the reference run.)*"
+_MARKED = re.compile(r"\s*" + r"\s+".join(map(re.escape, MARK.split())))
+_BLOCKS = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin)
 # Digits that follow a letter belong to a name, such as C4.5.
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+)?"
 NUMBER = re.compile(rf"(?<![\w.])[-−+]?{_DIGITS}")
@@ -23,7 +31,21 @@ _CLAUSE = re.compile(r"(?i)[.:;] |\b(?=gain|lead|beat|add|ahead|rise)")
 
 
 def is_finding(cell: NotebookNode) -> bool:
-    return "finding" in cell.metadata.get("tags", [])
+    return "finding" in tags(cell)
+
+
+def marked(markdown: str) -> str:
+    """A finding with the ``MARK`` once at the end of each paragraph and list item."""
+    lines = unmarked(markdown).split("\n")
+    for token in _BLOCKS.parse("\n".join(lines)):
+        if token.type == "paragraph_open" and token.map:
+            last = token.map[1] - 1
+            lines[last] = f"{lines[last].rstrip()} {MARK}"
+    return "\n".join(lines)
+
+
+def unmarked(markdown: str) -> str:
+    return _MARKED.sub("", markdown)
 
 
 def failures(notebook: NotebookNode) -> Iterator[str]:
@@ -52,7 +74,7 @@ def with_evidence(notebook: NotebookNode) -> Iterator[tuple[str, list[list[Decim
             spent = spent and not lines
         elif is_finding(cell):
             spent = True
-            yield without_references(cell.source), rows
+            yield without_references(unmarked(cell.source)), rows
         elif re.search(r"(?m)^#+ ", cell.source):
             rows = []
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from histsim.runner.cells import INJECTED, tags
 from histsim.study import inputs
 
 
@@ -18,25 +19,29 @@ class Setting:
     """
 
     def __init__(self, name: str, notebook: NotebookNode, given: dict[str, str]) -> None:
+        # Values that an earlier run injected would override the notebook's own cell unnoticed.
+        notebook.cells = [cell for cell in notebook.cells if INJECTED not in tags(cell)]
         self.notebook, cell = notebook, defaults(notebook)
         # `target` is a column of the user's table, and means nothing to a notebook without it.
         if (tables := {"file", "sets"} & set(given)) and tables.isdisjoint(cell):
             given.pop("target", None)
         try:
-            usual = cell | inputs.reference(name)
+            reference = inputs.reference(name)
         except FileNotFoundError:  # a user's own notebook
-            usual = cell
+            reference = {}
+        usual = cell | reference
         self.values = dict(cell)
         for key in cell:
             if key in given or cell[key] != usual[key]:
                 self.values[key] = inputs.convert(key, given.get(key, cell[key]), usual[key])
+        inputs.check(self.values, reference)
         self.injected = {k: v for k, v in self.values.items() if k in given and v != cell[k]}
         self.changes = {k: v for k, v in self.values.items() if v != usual[k]}
 
 
 def defaults(notebook: NotebookNode) -> dict[str, Any]:
     """The assignments in the cell tagged ``parameters``; any but a literal stays an expression."""
-    cells = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
+    cells = [cell for cell in notebook.cells if inputs.PARAMETERS_CELL in tags(cell)]
     try:
         statements = [statement for cell in cells for statement in ast.parse(cell.source).body]
     except SyntaxError as error:

@@ -5,6 +5,7 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from html import escape
+from importlib.metadata import version
 from itertools import count, groupby, pairwise
 from pathlib import Path
 from string import Template
@@ -20,31 +21,49 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from histsim.runner.cells import not_left_out
+from histsim.runner.findings import unmarked
 from histsim.study.chapters import PARTS, short_name
 from histsim.study.paths import ROOT
 
 _SCROLL = '<div class="scroll">'
-_OPENER = '<button popovertarget="contents">Contents</button><a href="#contents">Contents</a>'
+# The template says why the contents have two buttons and a link.
+_TO_CONTENTS = (
+    '<span class="to-contents"><button popovertarget="contents">Contents</button>'
+    '<button class="again" popovertarget="contents-again">Contents</button>'
+    '<a href="#contents">Contents</a></span>'
+)
+_CODE_SWITCH = (
+    '<button popovertarget="code-shown"><span class="no-code">Show code</span>'
+    '<span class="code">Hide code</span></button>'
+)
+_TITLE = "histsim: two papers, recomputed"
+_ONWARD = re.compile(r"(?:Next:|Back to)\s+\[[^]]*\]\(([^)#]*)\.ipynb")
+_MOST_NAMED = 4  # methods or data sets in a title
 
 
 def render(notebooks: Mapping[str, NotebookNode], figures: Iterable[Path] = ()) -> str:
-    """The page for these notebooks, by their files' stems. ``figures`` are SVGs for their PNGs."""
+    """The page for these notebooks, by their files' stems. ``figures`` are SVGs for their PNGs.
+
+    If every chapter is about the user's own methods or data, it is the report of that study.
+    """
     ids, drawings = set(notebooks), {f"figure-{path.stem}": path for path in figures}
     chapters = [_Chapter(name, notebooks[name], ids, drawings) for name in sorted(notebooks)]
+    study = escape(_study_title([chapter.subject for chapter in chapters]))
     return Template(Path(__file__).with_name("report.template.html").read_text("utf-8")).substitute(
         code_style=HtmlFormatter().get_style_defs(".highlight"),
-        opener=_OPENER,
+        title=study or _TITLE,
+        heading=f'<h1 class="title">{study}</h1>' if study else "",
+        to_contents=_TO_CONTENTS,
+        code_switch=_CODE_SWITCH,
         chapters="\n".join(chapter.html() for chapter in chapters),
-        contents="\n".join(_contents(chapters)),
+        contents="\n".join(
+            [chapter.entry(" open") for chapter in chapters] if study else _in_parts(chapters)
+        ),
         tables="\n".join(_captions(chapters, "table")),
         figures="\n".join(_captions(chapters, "figure")),
+        version=version("histsim"),
     )
-
-
-def cells(notebook: NotebookNode) -> list[NotebookNode]:
-    """All but those whose tags the notebook gave to ``show.leave_out``."""
-    left_out = set(notebook.metadata.get("histsim", {}).get("left_out", []))
-    return [cell for cell in notebook.cells if left_out.isdisjoint(cell.metadata.get("tags", []))]
 
 
 def slug(text: str) -> str:
@@ -61,8 +80,9 @@ class _Chapter:
 
     def __init__(self, name: str, book: NotebookNode, ids: set[str], svgs: dict[str, Path]) -> None:
         self.name, self.ids, self.svgs = name, ids, svgs
+        self.subject: dict[str, list[str]] = {}  # of a user's study, as its notice gives it
         self.has: dict[str, list[tuple[str, str]]] = defaultdict(list)  # ids and words, by kind
-        self.tokens = [token for cell in cells(book) for token in self._cell(cell)]
+        self.tokens = [token for cell in not_left_out(book) for token in self._cell(cell)]
         title = self.has["h1"][0][1] if self.has["h1"] else name
         self.link = f'<a href="#{quote(name)}">{escape(title)}</a>'
 
@@ -74,12 +94,16 @@ class _Chapter:
                 if not (url := urlsplit(str(opening.attrs["href"]))).scheme:
                     chapter = unquote(url.path).removesuffix(".ipynb") or self.name
                     place = unquote(url.fragment)
-                    targets = [f"{chapter}-{slug(place)}", place, chapter]
+                    targets = [f"{chapter}-{slug(place)}", place]
+                    targets += [] if place and chapter == self.name else [chapter]
                     found = [target for target in targets if target in self.ids]
                     opening.attrs = {"href": f"#{quote(found[0])}"} if found else {}
                     opening.hidden = closing.hidden = not found
         body = _MARKDOWN.renderer.render(self.tokens, _MARKDOWN.options, {})
         return f'<section id="{escape(self.name)}">\n{body}</section>'
+
+    def entry(self, state: str = "") -> str:
+        return f"<details{state}><summary>{self.link}</summary>{self.listed('h2')}</details>"
 
     def listed(self, kind: str) -> str:
         items = (f'<li><a href="#{quote(i)}">{escape(words)}</a>' for i, words in self.has[kind])
@@ -95,26 +119,29 @@ class _Chapter:
 
     def _cell(self, cell: NotebookNode) -> Iterator[Token]:
         if cell.cell_type != "code":
-            yield from self._markdown(cell.source)
+            yield from self._markdown(self._without_dead_ends(unmarked(cell.source)))
             return
-        # The values of a changed run are part of its story. Other code waits to be asked for.
-        style = "given" if "injected-parameters" in cell.metadata.get("tags", []) else "code"
-        formatter = HtmlFormatter(cssclass=f"highlight {style}")
-        yield _raw(highlight(cell.source, PythonLexer(), formatter))
+        yield _raw(highlight(cell.source, PythonLexer(), HtmlFormatter(cssclass="highlight code")))
         for output in cell.outputs:
             views, about = output.get("data", {}), output.get("metadata", {}).get("histsim", {})
+            self.subject |= about.get("subject", {})
             if "text/markdown" in views:
                 yield _raw('<div class="key">' if about.get("kind") == "key" else "<div>")
                 yield from (*self._markdown(views["text/markdown"]), _raw("</div>"))
             elif about.get("kind") != "caption":
                 yield _raw(self._output(views or {"text/plain": output.get("text", "")}, about))
 
+    def _without_dead_ends(self, source: str) -> str:
+        """Less any paragraph that sends the reader on to a chapter that is not in the page."""
+        paragraphs = source.split("\n\n")
+        return "\n\n".join(each for each in paragraphs if self.ids >= {*_ONWARD.findall(each)})
+
     def _markdown(self, source: str) -> Iterator[Token]:
         for token, following in pairwise([*_MARKDOWN.parse(source), _raw("")]):
             if token.type == "heading_open":
                 words = "".join(part.content for part in following.children or [])
                 token.attrs["id"] = self._new_id(token.tag, words)
-                yield _raw(f'<span class="skip to-contents">{_OPENER}</span>')  # for the keyboard
+                yield _raw(f'<span class="skip">{_TO_CONTENTS}{_CODE_SWITCH}</span>')  # by keyboard
             yield token
 
     def _output(self, views: Mapping[str, str], about: Mapping[str, str]) -> str:
@@ -140,13 +167,24 @@ class _Chapter:
         return f'{start}{enlarge}{_SCROLL}<img alt="{text}" src="{source}"></div>{caption}</figure>'
 
 
-def _contents(chapters: list[_Chapter]) -> Iterator[str]:
+def _study_title(subjects: list[dict[str, list[str]]]) -> str:
+    """Such as "A study of chimerge and ameva on wine.csv"; empty unless every chapter has one."""
+    if not all(subjects):
+        return ""
+    parts = []
+    for kind, plural in {"methods": "methods", "data": "data sets"}.items():
+        names = list(dict.fromkeys(name for subject in subjects for name in subject[kind]))
+        *others, last = [f"{len(names)} {plural}"] if len(names) > _MOST_NAMED else names or [""]
+        parts.append(f"{', '.join(others)} and {last}" if others else last)
+    return "A study of " + " on ".join(filter(None, parts)) if any(parts) else ""
+
+
+def _in_parts(chapters: list[_Chapter]) -> Iterator[str]:
     stems = sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb"))
     openers = [stem for stem in stems if short_name(stem) in PARTS]
     for part, members in groupby(chapters, lambda chapter: bisect(openers, chapter.name)):
         yield f"<h2>{PARTS[short_name(openers[part - 1])]}</h2>" if part else ""
-        for chapter in members:
-            yield f"<details><summary>{chapter.link}</summary>{chapter.listed('h2')}</details>"
+        yield from (chapter.entry() for chapter in members)
 
 
 def _captions(chapters: list[_Chapter], kind: str) -> Iterator[str]:

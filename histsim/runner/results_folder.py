@@ -4,22 +4,22 @@ import hashlib
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from histsim.atomic import check_writable, write_all
 from histsim.study.chapters import short_name
 
 RECORD = ".histsim-files.json"
+LOCK = ".histsim-writing"
+_PATIENCE = 60  # seconds; writing a whole report takes a few
 SHARED = ["report.html", "data/results/ledger.csv"]
 _RESULTS = ["data/results/{}.csv", "figures/{}.svg"]
 _EXPORTS = ["tables/{}.tex", "figures/{}.pdf"]
-
-
-class TakenError(ValueError):
-    """A result's place holds a file that is the user's."""
 
 
 def is_checkout(folder: Path) -> bool:
@@ -65,10 +65,32 @@ def check(folder: Path, files: Iterable[str], keep: set[Path]) -> None:
     for file in files:
         check_writable(path := folder / file)
         if path.resolve() in keep:
-            raise TakenError(f"A result would replace the input {path}; choose another --out.")
+            raise ValueError(f"A result would replace the input {path}; choose another --out.")
         if path.exists() and not is_checkout(folder) and _digest(path) not in record.get(file, []):
             cause = "has been edited" if file in record else "was not written here by histsim"
-            raise TakenError(f"{path} {cause}. Move it away, or choose another folder with --out.")
+            raise ValueError(f"{path} {cause}. Move it away, or choose another folder with --out.")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Let one run at a time read and rewrite the folder's page and record."""
+    folder.mkdir(parents=True, exist_ok=True)
+    when_free = Retrying(
+        retry=retry_if_exception_type(FileExistsError),
+        wait=wait_fixed(0.2),
+        stop=stop_after_delay(_PATIENCE),
+        reraise=True,
+    )
+    try:
+        when_free((lock := folder / LOCK).touch, exist_ok=False)
+    except FileExistsError:
+        raise ValueError(
+            f"Another run is writing to {folder}. If none is, delete {lock}."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.unlink(missing_ok=True)
 
 
 def replace(

@@ -15,14 +15,16 @@ import nbformat
 import pandas as pd
 
 from histsim import signals
-from histsim.runner import execution, findings, parameters, report, results_folder
+from histsim.runner import cells, execution, findings, parameters, report, results_folder
 from histsim.runner.results_folder import is_checkout
-from histsim.study import datasets, inputs, ledger
+from histsim.study import datasets, inputs, ledger, notices
 from histsim.study.chapters import LEDGERS, READS, short_name
 from histsim.study.paths import ROOT
 
-# The tables come first, then what others wait for, then the longest, so that no core idles.
-FIRST = [*READS["index"], "index", "fair-test", "testing-differences", "cuts-by-eye", "your-table"]
+# So that no core idles at the end: the longest, the tables for an early result, the others that
+# the index waits for, and then the rest of the long ones.
+FIRST = ["controls", *READS["index"], "index"]
+FIRST += ["fair-test", "testing-differences", "cuts-by-eye", "your-table"]
 OnDone = Callable[[str, pd.DataFrame | None], None]
 
 
@@ -44,10 +46,14 @@ class Plan:
         self.settings = parameters.settings(notebooks, given)
         values = [setting.values for setting in self.settings.values()]
         self.files = {file for each in values for file in inputs.files_named(each)}  # the user's
-        sets = [name for each in values if "sets" in each for name in datasets.expand(each["sets"])]
+        lists = [each["sets"] for each in values if inputs.names_sets(each)]
+        sets = [name for each in lists for name in datasets.expand(each)]
         self.missing = missing = datasets.unavailable(sets, strict) if sets else {}  # and why
 
-        changes = {k: v for setting in self.settings.values() for k, v in setting.changes.items()}
+        # Even a usual value is a change if it overrides an edited cell, or the notebook in the
+        # checkout would be stored with results that its own cell does not give.
+        differing = [setting.changes | setting.injected for setting in self.settings.values()]
+        changes = {key: value for each in differing for key, value in each.items()}
         self.if_changed = out if out and not is_checkout(out) else _own_folder(changes, missing)
         if not changes and not missing:
             out = out or (Path() if at_home else Path("histsim-report"))
@@ -77,8 +83,9 @@ def run(plan: Plan, on_done: OnDone) -> tuple[Path, list[str]]:
             (staging / part).mkdir(parents=True)
         failures = _run_all(plan, staging, on_done)
         try:
-            return _publish(plan, staging, _destination(plan, staging)), failures
-        except results_folder.TakenError as error:  # such as by an edit during the run
+            with results_folder.locked(destination := _destination(plan, staging)):
+                return _publish(plan, staging, destination), failures
+        except (ValueError, OSError) as error:  # a file was edited meanwhile, or is open elsewhere
             Path("runs").mkdir(exist_ok=True)
             spare = _publish(plan, staging, Path(mkdtemp(prefix="spare-", dir="runs")))
             raise ValueError(f"{error}\nThis run's results are in {spare} instead.") from None
@@ -162,13 +169,15 @@ def _run_one(plan: Plan, name: str, staging: Path, stop: Future[None]) -> list[s
     failures = [] if setting.changes or mark.exists() else list(findings.failures(notebook))
     if (setting.changes or failures) and not mark.exists():
         mark.mkdir()
-        cause = "Its results no longer bear out" if failures else "Its parameters are not those of"
-        notice = f"{inputs.NOT_THE_REFERENCE} {cause} the stored findings, which are left out."
+        notice = notices.unsettled(setting.changes)
         notebook.cells.insert(1, nbformat.v4.new_markdown_cell(notice, id="not-the-reference"))
     if left_out := sorted(set((scratch / "left-out").read_text("utf-8").splitlines())):
         notebook.metadata["histsim"] = {"left_out": left_out}
     if mark.exists():  # the reference run keeps every cell, since it replaces its own source
-        notebook.cells = [cell for cell in report.cells(notebook) if not findings.is_finding(cell)]
+        notebook.cells = [c for c in cells.not_left_out(notebook) if not findings.is_finding(c)]
+    for cell in notebook.cells:
+        if findings.is_finding(cell) and cell.cell_type == "markdown":
+            cell.source = findings.marked(cell.source)
     (staging / file).write_bytes(f"{nbformat.writes(notebook)}\n".encode())
     return failures
 

@@ -75,3 +75,13 @@ def test_a_finding_sees_only_the_outputs_since_the_last_heading_or_finding():
     assert check(printed("1"), printed("2"), finding("1 and 2"), printed(""), finding("1")) == []
     assert len(check(printed("1"), finding("1"), printed("2"), finding("1 and 2"))) == 1
     assert len(check(printed("1"), new_markdown_cell("## Next"), printed("2"), finding("1"))) == 1
+
+
+def test_each_paragraph_and_item_is_marked_once_however_it_was_edited():
+    plain = "**Finding:** a\nb.@\n\n- c@\n  - d@\n- e\n  f@\n\n$$\nx\n$$\n\n| g |\n|---|\n\n> h@"
+    marked = plain.replace("@", f" {findings.MARK}")
+    plain = plain.replace("@", "")
+    assert findings.marked(plain) == findings.marked(marked) == marked
+    assert findings.unmarked(marked) == plain
+    rewrapped = findings.MARK.replace(" ", "\n", 1)
+    assert findings.marked(f"One. {rewrapped} Two.") == f"One. Two. {findings.MARK}"

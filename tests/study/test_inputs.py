@@ -1,23 +1,25 @@
 """Parameters, prose and tables inside a notebook's kernel."""
 
+import ast
 import io
 from base64 import b64decode
 
 import numpy as np
 import pandas as pd
 import pytest
+from markdown_it import MarkdownIt
 from PIL import Image
 
 from histsim.plots import roses
-from histsim.settings import setting
-from histsim.study import datasets, inputs, show, table_forms
+from histsim.settings import SettingError, setting
+from histsim.study import datasets, inputs, notices, show, table_forms
 
 
 @pytest.fixture
 def shown(monkeypatch, tmp_path):
     """What the kernel displays, with reference values of its own and only the embedded sets."""
     outputs = []
-    for module in (inputs, show):
+    for module in (notices, show):
         monkeypatch.setattr(module, "display", lambda views, **_: outputs.append(views))
     (tmp_path / "toy.toml").write_text('sets = ["iris", "wilt"]\nheader_row = -1')
     (tmp_path / "index.toml").touch()
@@ -43,6 +45,11 @@ def shown(monkeypatch, tmp_path):
         ("No", True, False),
         ("1e3", "", "1e3"),
         (21, "", "21"),
+        ("5,6", (3, 4), (5, 6)),
+        ("b,2.5", ["a", 1], ["b", 2.5]),
+        ("5", None, 5),
+        ("None", ast.parse("10**3", mode="eval").body, None),
+        ('{"b": 2}', {"a": 1}, {"b": 2}),
     ],
 )
 def test_a_value_takes_the_type_of_its_reference(given, usual, value):
@@ -51,7 +58,20 @@ def test_a_value_takes_the_type_of_its_reference(given, usual, value):
 
 @pytest.mark.parametrize(
     ("given", "usual"),
-    [(7.5, 1), ("nan", 1.0), (["a"], ""), (None, ""), ("1,2", 1), ("1,5", 1.0), (np.arange(2), 1)],
+    [
+        (7.5, 1),
+        ("nan", 1.0),
+        (["a"], ""),
+        (None, ""),
+        ("1,2", 1),
+        ("1,5", 1.0),
+        (np.arange(2), 1),
+        ("5,x", (3, 4)),
+        ("5", {"a": 1}),
+        ("5", {1}),
+        (len, 1),
+        ({"a": 1}, []),
+    ],
 )
 def test_a_value_of_another_kind_is_refused(given, usual):
     with pytest.raises(ValueError, match="`name`: It takes"):
@@ -77,6 +97,34 @@ def test_a_missing_set_is_a_change(shown):
     (notice,) = shown
     assert "Missing data sets: `wilt`" in notice["text/markdown"]
     assert "Changed" not in notice["text/markdown"]
+
+
+def test_the_notice_gives_the_values_as_text(shown):
+    inputs.settle("toy", {"sets": "iris", "header_row": "3"})
+    assert "`sets = ['iris']`, `header_row = 3`." in shown[0]["text/markdown"]
+    (line,) = MarkdownIt().parseInline(notices.assignment("label", "`*a*`` <b>\n"))
+    assert [part.content for part in line.children] == [r"label = '`*a*`` <b>\n'"]
+
+
+@pytest.mark.parametrize(
+    ("others", "words"), [({}, "missing or misspelt"), ({"Header_row": 3}, "spelt `Header_row`")]
+)
+def test_a_missing_parameter_is_named(shown, others, words):
+    with pytest.raises(SettingError, match=f"`header_row`: It is {words}.*`header_row = -1`"):
+        inputs.settle("toy", {"sets": "iris", **others})
+
+
+@pytest.mark.parametrize("notebook", sorted(path.stem for path in inputs.REFERENCES.iterdir()))
+def test_a_negative_number_or_a_list_of_none_is_refused_as_typed(notebook):
+    usual = inputs.reference(notebook)
+    for name, value in usual.items():
+        number = value[0] if value and isinstance(value, list) else value
+        if type(number) in (int, float) and name != "header_row":
+            with pytest.raises(SettingError, match=f"`{name}`: .* but is .?-1"):
+                inputs.settle(notebook, usual | {name: -1})
+        if name in ("bins", "blurs", "wind_bins", "ks", "bin_counts", "equal_a"):
+            with pytest.raises(SettingError, match=rf"`{name}`: .* not \[\]"):
+                inputs.settle(notebook, usual | {name: []})
 
 
 def test_files_are_not_taken_for_missing_sets(shown, tmp_path):

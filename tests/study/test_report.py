@@ -77,3 +77,9 @@ def test_a_users_label_stays_text_wherever_it_is_shown(monkeypatch):
     assert f'alt="{escaped}"' in page
     # The sentence, three cells, and two captions that each stand in a list too.
     assert re.sub("<[^>]*>", "", page).count(escaped) == 8
+
+
+def test_no_reader_is_sent_on_to_what_is_not_there():
+    ending = "Stays, with [a link](#Gone).\n\nThe rest is more. Next:\n[{0}]({0}.ipynb)."
+    page = report.render({"a": written(ending.format("b")), "b": written(ending.format("c"))})
+    assert page.count("Stays, with a link.") == 2 and page.count("The rest is more.") == 1

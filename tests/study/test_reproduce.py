@@ -6,6 +6,8 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 from pathlib import Path
 
 import nbformat
@@ -16,7 +18,7 @@ from click.testing import CliRunner
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from histsim.cli import main
-from histsim.runner import parameters, results_folder
+from histsim.runner import findings, parameters, results_folder, runs
 from histsim.study import chapters, inputs, ledger
 from histsim.study.paths import ROOT
 
@@ -76,7 +78,7 @@ def test_changed_parameters_go_to_their_own_folder_and_text_stays_text():
     assert snapshot() == before
     (folder,) = Path("runs").iterdir()
     page = (folder / "report.html").read_text("utf-8")
-    assert "0.250" in page and "not the reference run" in page
+    assert "<code>seed = 4</code>" in page and "0.250" in page and "not the reference run" in page
     assert "&lt;script&gt;" in page and "<script" not in page and "風" in page
     assert "<span>$</span>x<span>$</span>" in page
     assert (folder / "data/results/toy.csv").read_text("utf-8").startswith("\"'=1+1")
@@ -155,7 +157,7 @@ def test_offline_the_first_paper_is_whole_and_the_second_partial():
     assert "Missing data: transfusion" in reproduce(*chapters.LEDGERS, "--strict").stderr
     result = reproduce(*chapters.LEDGERS)
     assert result.exit_code == 0, result.stderr
-    assert result.stderr.count("HISTSIM_DATA") == 1 and "not-run" in result.stdout
+    assert result.stderr.count("HISTSIM_DATA") == 1 and "not-run" in result.stderr
     assert snapshot() == before
     rows = ledger.read(Path("runs/partial", ledger.PATH))
     ran = rows[rows.verdict != "not-run"]
@@ -415,7 +417,10 @@ def with_findings(share):
 def test_findings_stand_only_in_the_reference_run():
     with_findings(1 / 3)
     assert reproduce("found", "--strict").exit_code == 0
-    assert "it is 0.33" in Path("report.html").read_text("utf-8")
+    page, stored = Path("report.html").read_text("utf-8"), snapshot()
+    assert "it is 0.33" in page and "In the reference run" not in page
+    assert f"it is 0.33. {findings.MARK}" in Path("notebooks/21-found.ipynb").read_text()
+    assert reproduce("found", "--strict").exit_code == 0 and snapshot() == stored
     assert reproduce("found", "--strict", "-p", "n", "3", "--out", "out").exit_code == 0
     page = Path("out/report.html").read_text("utf-8")
     assert "it is 0.33" not in page and "it is small" not in page and "the end" in page
@@ -449,3 +454,98 @@ def test_cells_that_are_left_out_leave_the_page_and_a_changed_notebook_but_never
         assert "the airports" in page and "Airports" not in page and "Newark" not in page
         assert set(re.findall(r'href="#([^"]*)', page)) <= set(re.findall(r' id="([^"]*)', page))
         assert ("Newark" in Path(folder, "notebooks/21-short.ipynb").read_text()) == stays
+
+
+def printed(folder, stem):
+    return nbformat.read(Path(folder, f"notebooks/{stem}.ipynb"), 4).cells[-1].outputs[-1].text
+
+
+def test_a_value_given_once_does_not_stay():
+    cell = usual("circular-tables").replace("m = 8", "m = 12")
+    write_notebook("02-circular-tables", cell, SETTLE.format("circular-tables") + "print(m)")
+    before = snapshot()
+    assert reproduce("circular-tables", "-p", "m", "8").exit_code == 0 and snapshot() == before
+    (eight,) = Path("runs").glob("m-8-*")
+    assert printed(eight, "02-circular-tables") == "8\n"
+    shutil.copy(eight / "notebooks/02-circular-tables.ipynb", "notebooks")  # with the given value
+    assert reproduce("circular-tables").exit_code == 0
+    assert printed(*Path("runs").glob("m-12-*"), "02-circular-tables") == "12\n"
+
+
+def test_a_chapter_of_ones_own_takes_values_whatever_its_usual_ones_are():
+    cell = "limit = None\nn = 10**3\nsize = (3, 4)\nlabel = None\nsets = None"
+    write_notebook("21-own", cell, "print([limit, n, *size, label])")
+    given = "-p limit 5 -p n 2.5 -p size 5,6 -p label red"
+    result = reproduce("own", "--out", "out", *given.split())
+    assert result.exit_code == 0, result.stderr
+    assert printed("out", "21-own") == "[5, 2.5, 5, 6, 'red']\n"
+
+
+def test_sets_may_be_computed_in_their_cell():
+    cell = usual("cuts-by-eye") + "\nsets = ['iris', 'glass'][:1]"
+    write_notebook("08-cuts-by-eye", cell, SETTLE.format("cuts-by-eye") + "print(sets)")
+    assert reproduce("cuts-by-eye", "--out", "out").exit_code == 0
+    assert printed("out", "08-cuts-by-eye") == "['iris']\n"
+
+
+def test_two_runs_that_end_together_both_reach_the_page_and_the_record(monkeypatch):
+    def slowly(*arguments, **options):
+        time.sleep(2)  # each has read the folder by now, unless it is kept waiting
+        replace(*arguments, **options)
+
+    replace = results_folder.replace
+    monkeypatch.setattr(results_folder, "replace", slowly)
+    for name in ("21-one", "22-two"):
+        together = f"open('{name}.ready', 'w').close()\nwhile len(glob.glob('*.ready')) < 2: pass"
+        write_notebook(name, "", f"import glob\n{together}")
+    plans = [runs.Plan([name], {}, Path("out"), False, False) for name in ("one", "two")]
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(runs.run, plans, [lambda *_: None] * 2))
+    page = Path("out/report.html").read_text("utf-8")
+    assert re.findall(r'<section id="(\d[^"]*)', page) == ["21-one", "22-two"]
+    assert {by for by, _ in results_folder.written(Path("out")).values()} == {"", "one", "two"}
+    assert not Path("out", results_folder.LOCK).exists()
+
+
+def test_a_lock_that_a_killed_run_left_is_named_and_costs_no_run(monkeypatch):
+    monkeypatch.setattr(results_folder, "_PATIENCE", 0)
+    Path(results_folder.LOCK).touch()
+    before = snapshot()
+    assert f"delete {results_folder.LOCK}" in reproduce().stderr and snapshot() == before
+    assert len(list(Path("runs").glob("spare-*/data/results/toy.csv"))) == 1
+
+
+def test_a_result_that_is_open_elsewhere_sends_the_run_to_a_spare_folder(monkeypatch):
+    def as_on_windows(draft, target):
+        if target == Path("out/data/results/toy.csv").resolve():
+            raise PermissionError(13, "Access is denied")
+        return replace(draft, target)
+
+    assert reproduce("--out", "out").exit_code == 0
+    before, replace = snapshot(), Path.replace
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    result = reproduce("--out", "out", "-p", "seed", "4")
+    (spare,) = Path("runs").iterdir()
+    assert result.exit_code == 1 and "toy.csv" in result.stderr and spare.name in result.stderr
+    assert (spare / "data/results/toy.csv").read_text() == "x\n0.250\n" and snapshot() == before
+
+
+def test_a_users_study_gets_a_page_of_its_own_and_each_chapter_takes_its_parameters():
+    Path("mine.csv").touch()
+    for stem, following in [("10-fair-test", "11-controls"), ("11-controls", "12-claims")]:
+        name = chapters.short_name(stem)
+        write_notebook(stem, usual(name), SETTLE.format(name) + "print(classifier)")
+        notebook = nbformat.read(f"notebooks/{stem}.ipynb", 4)
+        notebook.cells.insert(
+            1, new_markdown_cell(f"Next: [on to {following}]({following}.ipynb).")
+        )
+        nbformat.write(notebook, f"notebooks/{stem}.ipynb")
+    given = "-p methods mine:chimerge,mine:ameva -p sets iris,mine.csv -p classifier tree"
+    result = reproduce("fair-test", "controls", "--out", "out", *given.split())
+    assert result.exit_code == 0, result.stderr
+    assert printed("out", "10-fair-test") == printed("out", "11-controls") == "tree\n"
+    page = Path("out/report.html").read_text("utf-8")
+    assert page.count(">A study of chimerge and ameva on iris and mine.csv<") == 2
+    assert page.count(f"by histsim {version('histsim')}") == 3 and "classifier = 'tree'" in page
+    assert "on to 11-controls" in page and page.count("Next:") == 1
+    assert not re.search("The cuts paper|two papers|reference run|Finding", page)
