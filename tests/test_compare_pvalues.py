@@ -139,7 +139,7 @@ def test_one_stations_days_are_not_separate_evidence(compare, names, block):
     table["when:date"] = table.when.dt.date
     a, b = (rows for _, rows in table.groupby("g"))
     blocks = [pd.MultiIndex.from_frame(rows[block.split(",")]) for rows in (a, b)]
-    with pytest.raises(ValueError, match="in 's'.* the units alone, as text"):
+    with pytest.raises(ValueError, match=r"in 's'.* the units alone, as text"):
         hs.permutation_test(a.x, b.x, hs.Circular(360), blocks=blocks)
 
 
@@ -393,6 +393,11 @@ def test_only_finds_labels_with_leading_zeros_unless_one_is_spelt_as_given(compa
     table = {"g": ["01", "02", "03", "3", "10"], "x": [100, 110, 130, 170, 250]}
     assert compare(table, f"{TWO_WINDS} --only 1,2")[0].distance.item() == 10
     assert compare(table, f"{TWO_WINDS} --only 3,010")[0].distance.item() == 80
+
+
+def test_only_is_blamed_when_it_leaves_one_group(compare):
+    _, message = compare({"g": [*"abc"], "x": [100, 110, 130]}, f"{TWO_WINDS} --only b")
+    assert "--only: It keeps just the group 'b'" in message and "one of 'a', 'c'." in message
 
 
 def test_rows_with_only_one_of_two_columns_are_counted(compare):

@@ -110,6 +110,10 @@ def _chosen(names: list[str], only: Sequence[str]) -> list[str]:
                 near = listing(get_close_matches(name, names) or names, 30)
                 raise SettingError("only", f"There is no group {name!r}. Choose from {near}.")
             chosen += found
+    if len(set(chosen)) == 1 < len(names):
+        others = listing([name for name in names if name not in chosen], 30)
+        problem = f"It keeps just the group {chosen[0]!r}, and a comparison needs two."
+        raise SettingError("only", f"{problem} Add one of {others}.")
     return chosen or names
 
 

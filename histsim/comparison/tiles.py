@@ -28,7 +28,8 @@ def all_costs(
     out = np.empty((len(rows), len(columns)))
     worth_tiling = min(out.shape) >= LANES // 4 and out.size >= LANES * LANES
     tiled = worth_tiling and bins <= (NETWORK_BINS if circular else TILE_BINS)
-    padded = np.pad(rows, [(0, 0), (0, -bins % 8)]) if tiled and bins % 8 else rows
+    padding = -bins % 8 if tiled else 0
+    padded = np.hstack([rows, np.zeros((len(rows), padding))]) if padding else rows
 
     def fill_columns(start: int) -> None:
         lanes = slice(start, min(start + LANES, len(columns)))
