@@ -1,7 +1,7 @@
-"""A user's file as a task for the fair test, read as ``histsim compare`` reads it."""
+"""What a user gives the fair test: choices, measures, and a file that is read as by ``compare``."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -11,6 +11,7 @@ from histsim.analyses.split_table import read_groups
 from histsim.checks import check_count
 from histsim.study import inputs, table_list
 from histsim.study.circular.resampling import Score
+from histsim.study.circular.sampling import Samples
 
 MAX_BINS = 360
 MAX_SAMPLES = 2_500  # the work grows with their square
@@ -25,8 +26,8 @@ def read_task(
     source: str,
     weight: str,
     reading: Sequence[str],
-) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each reading, with its unit, source, place (in turns) and any weight; and notes."""
+) -> tuple[Samples, list[str]]:
+    """The file's samples, and notes on how it was read."""
     for name, column in {"value": value, "unit": unit, "source": source}.items():
         if not column:
             raise settings.SettingError(name, "Name a column of the file.")
@@ -47,7 +48,28 @@ def read_task(
         for key, each in samples.items()
     }
     readings = pd.concat(parts, names=["unit", "source", "row"]).dropna(axis=1)
-    return readings.reset_index(), [*groups.notes, groups.account]
+    task = Samples(readings.reset_index())
+    return task, [*groups.notes, groups.account, *_cautions(task, unit, source, weight)]
+
+
+def _cautions(task: Samples, unit: str, source: str, weight: str) -> Iterator[str]:
+    n_units = task.labels.get_level_values("source").value_counts(sort=False)
+    lone = list(n_units.index[n_units == 1])
+    if len(lone) == len(n_units):
+        raise settings.SettingError(
+            "source",
+            f"Each {source} holds one {unit} only, so a search there could not fail. Name a "
+            "column whose labels several units share, such as first and second visit.",
+        )
+    if lone:
+        yield (
+            f"Only one {unit} is at {source} {settings.listing(lone)}. A search there could not "
+            "fail, so none is made; those samples are still sought elsewhere."
+        )
+    if weight and task.counted:
+        yield f"All of {weight} is whole numbers, so a row stands for that many readings."
+    elif weight:
+        yield f"Not all of {weight} is whole numbers, so a row is one reading of that weight."
 
 
 def _spelling(name: str, value: Any) -> str:
@@ -85,7 +107,7 @@ def check_described(file: str, *describing: object) -> None:
 def line_up(
     built_in: Mapping[str, Score], contestants: Sequence[str], yours: Mapping[str, Score]
 ) -> dict[str, Score]:
-    """The measures that take part: the built-in ones that were asked for, and the user's."""
+    """The measures that take part: the user's, and the built-in ones that were asked for."""
     for name, measure in yours.items():
         if not callable(measure):
             problem = f"{name} must be a function of two tables of counts, H and G."
@@ -97,4 +119,4 @@ def line_up(
     if len(field) + len(yours) < 2:
         problem = "With your own `measures`, there must be two or more."
         raise settings.SettingError("contestants", problem)
-    return {**field, **yours}
+    return {**yours, **field}

@@ -1,54 +1,87 @@
-"""The bookkeeping of the circular fair test: calling anyone's measure, and writing intervals."""
-
-from itertools import product
-from math import isqrt
-from traceback import extract_tb
+"""All the searches of a task at once: each sample, sought at every other source of its unit."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from histsim.settings import SettingError
-from histsim.study.circular.resampling import Counts, Score
-from histsim.study.statistics import intervals
+from histsim.jit import kernel
+from histsim.study.circular.entrants import Entrant
+from histsim.study.circular.resampling import Counts
 
-AT_ONCE = 2**24  # pairs times bins, since a measure may well make an array of that shape
-
-
-def all_scores(name: str, measure: Score, H: Counts, G: Counts) -> NDArray[np.float64]:
-    """``measure(H, G)``, in blocks that fit in memory. A measure that fails is named."""
-    scores, side = np.empty((len(H), len(G))), isqrt(AT_ONCE // H.shape[1])
-    for i, j in product(range(0, len(H), side), range(0, len(G), side)):
-        rows, columns = slice(i, i + side), slice(j, j + side)
-        scores[rows, columns] = _scores(name, measure, H[rows], G[columns])
-    return scores
+FEWEST_COLUMNS = 64  # smaller sources share a call of the measure
 
 
-def _scores(name: str, measure: Score, H: Counts, G: Counts) -> NDArray[np.float64]:
-    try:
-        scores = np.asarray(measure(H.copy(), G.copy()), dtype=float)
-    except Exception as error:
-        fault = f"failed with {error!r}"
-        for frame in extract_tb(error.__traceback__)[1:2]:
-            fault += f" in line {frame.lineno}, `{frame.line}`"
-    else:
-        if scores.shape == (len(H), len(G)) and not np.isnan(scores).any():
-            return scores
-        fault = "gave NaN" if np.isnan(scores).any() else f"gave the shape {scores.shape}"
-    raise SettingError(
-        "measures",
-        f"{name} {fault}. A measure gives a number for every row of H with every row of G, here "
-        f"in the shape {len(H), len(G)}. Some bins may be empty.",
-    )
+class Searches:
+    """The searches among samples with these ``labels``, which are sorted by source and unit.
+
+    A source with one unit offers no choice, so nothing is sought there. ``units`` are those that
+    are sought somewhere, and ``guessing`` is the per cent of them that a blind choice finds.
+    """
+
+    def __init__(self, labels: pd.MultiIndex) -> None:
+        source, unit = labels.codes
+        candidates = np.bincount(source)
+        self._bounds = np.append(0, np.cumsum(candidates))
+        sample_of = np.full(labels.levshape, -1)
+        sample_of[source, unit] = np.arange(len(labels))
+        # For each sample and source, the right answer there, or -1 if it is not sought there.
+        self._right = np.ascontiguousarray(sample_of[:, unit].T)
+        self._right[np.arange(len(labels)), source] = -1
+        self._right[:, candidates == 1] = -1
+        sought = self._right >= 0
+        self.count, self._unit = int(sought.sum()), unit.astype(np.intp)
+        self._searches = np.bincount(unit, sought.sum(axis=1))
+        self.units = labels.levels[1][self._searches > 0]
+        self.guessing = float(self._per_cent(sought @ (1 / candidates)).mean())
+        needed = sought[:, source]
+        self._calls = {False: self._plan(needed), True: self._plan(np.triu(needed | needed.T))}
+
+    def per_cent_found(self, entrant: Entrant, counts: Counts) -> NDArray[np.float64]:
+        """For each of the ``units``, over all the searches for it."""
+        scores = np.empty((len(counts), len(counts)))
+        for rows, columns in self._calls[entrant.symmetric]:
+            scores[rows, columns] = block = entrant.scores(counts[rows], counts[columns])
+            if entrant.symmetric:
+                scores[columns, rows] = block.T
+        ties = entrant.relative, entrant.absolute
+        return self._per_cent(_credit(scores, self._right, self._bounds, *ties))
+
+    def _per_cent(self, credit: NDArray) -> NDArray[np.float64]:
+        sought = self._searches > 0
+        return 100 * np.bincount(self._unit, credit)[sought] / self._searches[sought]
+
+    def _plan(self, needed: NDArray) -> list[tuple[NDArray | slice, slice]]:
+        """Rows and columns that cover the needed pairs, with the columns in whole sources."""
+        calls, first = [], 0
+        for end in self._bounds[1:]:
+            columns = first + np.flatnonzero(needed[:, first:end].any(axis=0))
+            if len(columns) >= FEWEST_COLUMNS or (len(columns) and end == len(needed)):
+                rows = np.flatnonzero(needed[:, columns].any(axis=1))
+                unbroken = rows[-1] - rows[0] < len(rows)  # a slice is faster to fill
+                calls.append((_span(rows) if unbroken else rows, _span(columns)))
+                first = end
+        return calls
 
 
-def with_margins(scores: pd.DataFrame) -> pd.Series:
-    """Each row's mean and margin, as text such as ``68.1 ± 5.2``."""
-    cells = intervals(scores).apply("{0[mean]:z.1f} ± {0[margin]:.1f}".format, axis=1)
-    return cells.str.replace("-", "−")
+def _span(positions: NDArray) -> slice:
+    return slice(positions[0], positions[-1] + 1)
 
 
-def side_by_side(scores: pd.DataFrame, level: str) -> pd.DataFrame:
-    """That text, with a column for each value of a level."""
-    table = with_margins(scores).unstack(level).loc[scores.index.droplevel(level).unique()]
-    return table[scores.index.unique(level)]
+@kernel(fastmath={"nnan", "nsz"})
+def _credit(
+    scores: np.ndarray, right: np.ndarray, bounds: np.ndarray, relative: float, absolute: float
+) -> np.ndarray:
+    """For each sample, the sum over its searches of 1/k, if k tie for the top and one is right."""
+    credit = np.zeros(len(scores))
+    for sample in range(len(scores)):
+        for source in range(right.shape[1]):
+            if right[sample, source] >= 0:
+                candidates = scores[sample, bounds[source] : bounds[source + 1]]
+                least = -np.inf
+                for score in candidates:
+                    least = max(least, score)
+                if np.isfinite(least):
+                    least -= relative * abs(least) + absolute
+                if scores[sample, right[sample, source]] >= least:
+                    credit[sample] += 1 / np.count_nonzero(candidates >= least)
+    return credit

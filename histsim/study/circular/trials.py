@@ -1,87 +1,132 @@
 """The loops of the circular fair test: every measure on every task, under every choice."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
+from histsim.study.circular.entrants import Entrant
 from histsim.study.circular.resampling import Counts, Score
-from histsim.study.circular.retrieval import all_scores
+from histsim.study.circular.retrieval import Searches
+from histsim.study.circular.sampling import Samples
 
-CHOICES = ["task", "start", "readings", "bins", "edges"]
-Tasks = Mapping[str, Mapping[str, pd.DataFrame]]
-
-
-def numbered(readings: pd.DataFrame) -> pd.DataFrame:
-    """The readings, each with the number of its ``sample``."""
-    return readings.assign(sample=readings.groupby(["source", "unit"]).ngroup())
+CHOICES = ["task", "start", "readings", "draw", "bins", "edges"]
+REPEATS = ["draw", "origin"]  # choices that differ only in these share one vote
+NO_DRAW = "none"
+Tasks = Mapping[str, Mapping[str, Samples]]
 
 
-def smaller_samples(
-    readings: pd.DataFrame, sizes: Sequence[int], rng: np.random.Generator
-) -> dict[str, pd.DataFrame]:
-    """For each size, so many readings of each sample, drawn at random."""
-    samples = readings.sample(frac=1, random_state=rng).groupby("sample")
-    if "weight" not in readings:
-        return {str(size): samples.head(size) for size in sizes if size < samples.size().max()}
-    # A weighted row stands for many readings, so it may be drawn again.
-    draw = partial(samples.sample, replace=True, weights="weight", random_state=rng)
-    return {str(size): draw(size).drop(columns="weight") for size in sizes}
+@dataclass(frozen=True)
+class Results:
+    """The per cent found of each unit (a column), by each measure under each choice (a row)."""
+
+    tried: pd.DataFrame  # at each blur, and averaged over the origins
+    by_origin: dict[str, pd.DataFrame]  # for the measures that mind it; an origin is in degrees
+    is_copy: pd.Series  # for each choice, whether an earlier one gave the same histograms
+    origins: int
+
+    def once(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows that are no copies. One with chosen bins is a copy if all its bins are."""
+        shared = [level for level in CHOICES if level in table.index.names]
+        copy = self.is_copy.groupby(shared).all()
+        choices = pd.MultiIndex.from_frame(table.index.to_frame()[shared])
+        return table[~copy.reindex(choices).to_numpy()]
+
+    def gain(self, scores: pd.DataFrame, name: str, rival: str) -> pd.DataFrame:
+        """One measure's ``scores`` less another's; at each origin, if either minds it.
+
+        Scores with chosen bins are averages over the origins.
+        """
+        by_origin = self.by_origin if "bins" in scores.index.names else {}
+        sides = [by_origin.get(each, scores.xs(each)) for each in (name, rival)]
+        index = max((side.index for side in sides), key=lambda index: index.nlevels)
+        ours, theirs = (
+            side.reindex(index.droplevel(index.names[side.index.nlevels :])).set_axis(index)
+            for side in sides
+        )
+        return self.once(ours - theirs)
+
+    def at_origin(self, table: pd.DataFrame, task: str, origin: int) -> pd.DataFrame:
+        """A task's rows for one of the equally spaced origins, moved back to its bin's edge."""
+        bins, degrees, tasks = map(table.index.get_level_values, ("bins", "origin", "task"))
+        wanted = _degrees(origin * bins.to_numpy() // self.origins, bins.to_numpy())
+        return table[(tasks == task) & (degrees == wanted)]
 
 
 def run(
     field: Mapping[str, Score],
     tasks: Tasks,
-    choices: Callable[[str, pd.DataFrame], Iterator[tuple[tuple, Counts]]],
-    found: Callable[[NDArray, NDArray], NDArray],
+    under_each_choice: Callable[[Samples], Iterable[tuple[tuple, Counts]]],
     blurs: Mapping[str, Sequence[float]],
     origins: int,
-    turned: Collection[str],
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The per cent ``found`` of each unit (a column) under each choice; and also by origin.
+) -> Results:
+    """Make every search with every measure. Those named in ``blurs`` get smoothed histograms."""
 
-    Only the measures in ``turned`` are run at more than one origin.
-    """
-    results, by_origin = {}, {}
+    @cache
+    def edges(n_bins: int) -> list[int]:
+        return sorted({origin * n_bins // origins for origin in range(origins)})
+
+    @cache
+    def entrant(name: str, n_bins: int) -> Entrant:
+        return Entrant(name, field[name], n_bins, edges(n_bins))
+
+    def at_each_origin(name: str, counts: Counts, searches: Searches) -> np.ndarray:
+        """A row for each origin, or one for all."""
+        n_bins = counts.shape[1]
+        each, twice = entrant(name, n_bins), np.hstack([counts, counts])
+        starts = edges(n_bins) if each.minds_origin else [0]
+        return np.array([searches.per_cent_found(each, twice[:, e : e + n_bins]) for e in starts])
+
+    found, units, copies = {}, {}, {}
     for task, starts in tasks.items():
-        for start, readings in starts.items():
-            readings = numbered(readings)
-            searches = list(_searches(readings))
-            for choice, counts in choices(task, readings):
-                for name, measure in field.items():
-                    score = partial(_per_cent_found, name, measure, searches, found)
-                    edges = [origin * counts.shape[1] // origins for origin in range(origins)]
-                    edges = edges if name in turned else [0] * origins
-                    for blur in blurs.get(name, [0]):
-                        table = gaussian_filter(1.0 * counts, (0, blur), mode="wrap")
-                        at = {edge: score(np.roll(table, -edge, axis=1)) for edge in set(edges)}
-                        rows = np.array([at[edge] for edge in edges])
-                        results[name, blur, task, start, *choice] = rows.mean(axis=0)
-                    by_origin[name, task, start, *choice] = pd.DataFrame(rows)
-    index = pd.MultiIndex.from_tuples(results, names=["measure", "blur", *CHOICES])
-    tried = pd.DataFrame([dict(enumerate(units)) for units in results.values()], index)
-    return tried, pd.concat(by_origin, names=["measure", *CHOICES, "origin"])
+        seen = set()
+        for start, samples in starts.items():
+            searches = Searches(samples.labels)
+            units[task] = searches.units
+            for choice, counts in under_each_choice(samples):
+                # Moved edges may only hand every reading on to the bin before.
+                digest, turned = _digest(counts), _digest(np.roll(counts, 1, axis=1))
+                copies[task, start, *choice] = digest in seen or turned in seen
+                seen.add(digest)
+                smoothed = cache(lambda blur, H=counts: gaussian_filter(H, (0, blur), mode="wrap"))
+                for name in field:
+                    for blur in blurs.get(name, [0.0]):
+                        rows = at_each_origin(name, smoothed(blur), searches)
+                        found[name, blur, task, start, *choice] = rows
+
+    means = {key: rows.mean(axis=0) for key, rows in found.items()}
+    minding = {name for (name, *_), rows in found.items() if len(rows) > 1}
+    by_origin: dict[str, dict] = {name: {} for name in field if name in minding}
+    for (name, _, *choice), rows in found.items():
+        if name in minding:
+            n_bins = choice[CHOICES.index("bins")]
+            for at, degrees in enumerate(_degrees(np.array(edges(n_bins)), n_bins)):
+                by_origin[name][*choice, degrees] = rows[at % len(rows)]
+    return Results(
+        _table(means, ["measure", "blur", *CHOICES], units),
+        {name: _table(rows, [*CHOICES, "origin"], units) for name, rows in by_origin.items()},
+        pd.Series(copies).rename_axis(CHOICES),
+        origins,
+    )
 
 
-def _searches(readings: pd.DataFrame) -> Iterator[tuple[NDArray, ...]]:
-    """For each source: the samples that are sought there, its own, and the right one for each."""
-    samples = readings.groupby("sample")[["unit", "source"]].first()
-    units, sources = (pd.factorize(samples[name], sort=True)[0] for name in samples)
-    for here in (sources == each for each in np.unique(sources)):
-        sought = ~here & np.isin(units, units[here])
-        right = pd.Index(units[here]).get_indexer(units[sought])
-        yield np.flatnonzero(sought), np.flatnonzero(here), right, units[sought]
+def _degrees(edge: np.ndarray, n_bins: np.ndarray | int) -> np.ndarray:
+    return np.round(360 * edge / n_bins, 2)
 
 
-def _per_cent_found(
-    name: str, measure: Score, searches: list, found: Callable, counts: Counts
-) -> NDArray:
-    credit = [
-        found(all_scores(name, measure, counts[sought], counts[candidates]), right)
-        for sought, candidates, right, _ in searches
-    ]
-    units = np.concatenate([units for *_, units in searches])
-    return 100 * np.bincount(units, np.concatenate(credit)) / np.bincount(units)
+def _digest(counts: Counts) -> bytes:
+    return sha256(counts.tobytes()).digest()
+
+
+def _table(rows: dict[tuple, np.ndarray], levels: list[str], units: dict) -> pd.DataFrame:
+    """Each task's rows, under its own units."""
+    parts, at = [], levels.index("task")
+    for task, columns in units.items():
+        if own := {key: row for key, row in rows.items() if key[at] == task}:
+            index = pd.MultiIndex.from_tuples(list(own), names=levels)
+            parts.append(pd.DataFrame(np.array(list(own.values())), index, columns))
+    return pd.concat(parts).rename_axis(columns=None)

@@ -1,0 +1,116 @@
+"""What a run of the circular fair test really did, read from its results."""
+
+from collections.abc import Collection, Iterable, Mapping
+from importlib.metadata import version
+
+import pandas as pd
+
+from histsim.settings import count
+from histsim.study.circular.retrieval import Searches
+from histsim.study.circular.trials import CHOICES, NO_DRAW, Results, Tasks
+
+MEASURES = {
+    "modulo MPAC": "MPAC: one minus the earth mover's distance round the circle, in turns",
+    "ordinal MPAC": "The same distance on the line that is left when the circle is cut open",
+    "nominal MPAC": "Bin by bin: one minus half the sum of the shares' absolute differences",
+    "Turunen": "Bin by bin: one minus the mean of the shares' absolute differences",
+    "mean direction": "The angle between the two mean directions",
+    "Kuiper": "Kuiper's statistic, without its factor for the samples' sizes",
+    "Watson": "Watson's statistic, without its factor for the samples' sizes",
+    "smoothed bin by bin": "Bin by bin, after a Gaussian blur round the circle",
+    "smoothed Hellinger": "Hellinger's distance, after a Gaussian blur round the circle",
+}
+DRAWS = """A smaller sample is drawn without replacement, by NumPy's default generator seeded with
+[size, {seed}, number of the draw]. A sample that has no more readings is kept whole."""
+TIES = """If k candidates tie for the top, each gets 1/k of the credit. Scores tie if they differ by
+rounding alone: by less than about a ten-billionth of their usual spread."""
+CHOOSING = """Where a setting is chosen, each unit gets the one that scores best on all the other
+units."""
+SMOOTHING = "A blur is always chosen. Against a smoothed rival, both sides also have chosen bins."
+TESTS = """Each unit counts once. Its score is averaged over its searches, then over any origins and
+draws, and then over the other choices. Intervals (95%) and paired two-sided tests are Student's
+across the units. Holm's method corrects one measure's comparisons within one task."""
+
+
+def describe(tasks: Tasks) -> pd.DataFrame:
+    """A row for each task, with its size and the per cent that guessing finds."""
+    rows = {}
+    for task, starts in tasks.items():
+        first = next(iter(starts.values()))
+        searches, sizes = Searches(first.labels), [each.sizes for each in starts.values()]
+        rows[task] = {
+            "units": len(searches.units),
+            "sources": first.labels.levshape[0],
+            "searches": searches.count,
+            "smallest sample": min(map(min, sizes)),
+            "largest sample": max(map(max, sizes)),
+            "guessing": searches.guessing,
+        }
+    return pd.DataFrame.from_dict(rows, "index")
+
+
+def choices(results: Results, smoothed: Collection[str]) -> pd.DataFrame:
+    """For each task, the values that each choice took. Choices that played no part are left out."""
+    tried = results.tried.index.to_frame(index=False)
+    distinct = results.once(results.tried).index.to_frame(index=False)
+    columns = {}
+    for task, ran in distinct.groupby("task", sort=False):
+        n_all, n = (
+            len(each[CHOICES].drop_duplicates()) for each in (tried[tried.task == task], ran)
+        )
+        draws, blurs = set(ran.draw) - {NO_DRAW}, ran.blur[ran.measure.isin(smoothed)]
+        columns[task] = {
+            "start of a week": ", ".join(start[:3] for start in ran.start.unique()),
+            "readings in a sample": _listed(ran.readings),
+            "draws of each smaller sample": str(len(draws) or ""),
+            "bins": _listed(ran.bins),
+            "edges of the bins": _listed(ran.edges),
+            "distinct combinations of these": str(n),
+            "copies left out": str(n_all - n or ""),
+            "origins, at most": str(min(results.origins, ran.bins.max())) * bool(results.by_origin),
+            "blur of a smoothed measure, in bins": _listed(blurs.map("{:g}".format)),
+        }
+    table = pd.DataFrame(columns)
+    return table[(table != "").any(axis=1)].replace("", "none")
+
+
+def protocol(
+    results: Results,
+    tasks: Tasks,
+    jobs: Mapping[str, str],
+    smoothed: Collection[str],
+    seed: int,
+    notes: Iterable[str],
+) -> pd.DataFrame:
+    """All that a methods section needs."""
+    rows, made, lone = {}, choices(results, smoothed), len(tasks) == 1
+    for task, size in describe(tasks).to_dict("index").items():
+        rows["task" if lone else f"task, {task}"] = (
+            f"The test is {jobs[task]}: {count(size['units'], 'unit')} at {size['sources']:,} "
+            f"sources, in {size['searches']:,} searches. A sample has {size['smallest sample']:,} "
+            f"to {size['largest sample']:,} readings. Guessing finds {size['guessing']:.1f}%."
+        )
+        listed = (
+            f"{kind.capitalize()}: {values}."
+            for kind, values in made[task].items()
+            if values != "none"
+        )
+        rows["choices" if lone else f"choices, {task}"] = (
+            f"Every combination was run. {' '.join(listed)}"
+        )
+    rows["reading the file"] = " ".join(notes)
+    for name in results.tried.index.unique("measure"):
+        minds = ". It depends on the origin" * (name in results.by_origin)
+        rows[f"measure, {name}"] = MEASURES.get(name, "Supplied for this run") + minds + "."
+    if set(results.tried.index.unique("draw")) == {NO_DRAW}:
+        rows["seeds"] = "None: nothing was drawn at random."
+    else:
+        rows["seeds"] = DRAWS.format(seed=seed)
+    rows |= {"ties": TIES, "choosing": f"{CHOOSING} {SMOOTHING * bool(smoothed)}", "tests": TESTS}
+    rows["software"] = f"histsim {version('histsim')}"
+    said = {step: " ".join(words.split()) for step, words in rows.items() if words}
+    return pd.Series(said).rename_axis("step").to_frame("description")
+
+
+def _listed(values: pd.Series) -> str:
+    return ", ".join(map(str, values.unique()))
