@@ -29,10 +29,11 @@ def is_checkout(folder: Path) -> bool:
 def at_risk(folder: Path, stem: str, notebook: NotebookNode, export: bool) -> Iterator[str]:
     """The files in ``folder`` that a run of this notebook may replace.
 
-    Their names are those of its stored outputs, of what it wrote here before, and any that its
-    code gives to ``show`` or spells with hyphens, as in ``f"valleys-{place}"``.
+    Their names are those of what its stored run showed or saved, of what it wrote here before, and
+    any that its code gives to ``show`` or spells with hyphens, as in ``f"valleys-{place}"``.
     """
     shown = re.findall(r'"anchor": "(?:table|figure)-([\w-]+)', nbformat.writes(notebook))
+    shown += notebook.metadata.get("histsim", {}).get("tables", [])
     code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
     spelt = re.findall(r"[\"'](\w+-[\w*-]+)[\"']", re.sub(r"(?<=-)\{[^{}]*\}", "*", code))
     spelt += re.findall(r"show\.\w+\([^\"'\n]*, [\"'](\w+)[\"']", code)

@@ -171,8 +171,9 @@ def _run_one(plan: Plan, name: str, staging: Path, stop: Future[None]) -> list[s
         mark.mkdir()
         notice = notices.unsettled(setting.changes)
         notebook.cells.insert(1, nbformat.v4.new_markdown_cell(notice, id="not-the-reference"))
-    if left_out := sorted(set((scratch / "left-out").read_text("utf-8").splitlines())):
-        notebook.metadata["histsim"] = {"left_out": left_out}
+    saved = {Path(path).stem for path in _lines(scratch / "saved") if path.endswith(".csv")}
+    about = {"left_out": set(_lines(scratch / "left-out")), "tables": saved}
+    notebook.metadata["histsim"] = {key: sorted(names) for key, names in about.items() if names}
     if mark.exists():  # the reference run keeps every cell, since it replaces its own source
         notebook.cells = [c for c in cells.not_left_out(notebook) if not findings.is_finding(c)]
     for cell in notebook.cells:
@@ -180,6 +181,10 @@ def _run_one(plan: Plan, name: str, staging: Path, stop: Future[None]) -> list[s
             cell.source = findings.marked(cell.source)
     (staging / file).write_bytes(f"{nbformat.writes(notebook)}\n".encode())
     return failures
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text("utf-8").splitlines()
 
 
 def _destination(plan: Plan, staging: Path) -> Path:
@@ -218,7 +223,7 @@ def _publish(plan: Plan, staging: Path, folder: Path) -> Path:
     (staging / "report.html").write_bytes(page.encode())
     authors = {file: "" for file in results_folder.SHARED if (staging / file).exists()}
     for name in plan.settings:
-        saved = (staging / "scratch" / name / "saved").read_text("utf-8").splitlines()
+        saved = _lines(staging / "scratch" / name / "saved")
         authors |= {file: name for file in saved if not file.startswith("ledger/")}
     results = {file: (name, (staging / file).read_bytes()) for file, name in authors.items()}
     results_folder.replace(folder, results, outdated, keep=plan.files)

@@ -286,6 +286,14 @@ if n > 1:
     assert result.exit_code == 1 and snapshot() == before
 
 
+def test_a_table_that_a_module_saves_is_foreseen_once_its_notebook_has_run():
+    write_notebook("21-saves", "", "show.save_table(pd.DataFrame(), chr(97))")
+    assert reproduce("saves").exit_code == 0
+    shutil.copytree("data/results", "out/data/results")
+    refused = reproduce("saves", "--out", "out").stderr
+    assert "a.csv was not written here" in refused and "done" not in refused
+
+
 def test_every_stored_result_is_foreseen_even_without_a_record():
     for folder in ("data/results", "figures"):
         shutil.copytree(ROOT / folder, Path("out", folder), ignore=shutil.ignore_patterns("*.pdf"))
