@@ -11,10 +11,10 @@ import io
 from collections.abc import Mapping
 from contextlib import redirect_stdout
 from dataclasses import is_dataclass
+from hashlib import sha256
 from numbers import Number
 from pathlib import Path
 
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -42,7 +42,8 @@ DRAWN = ["get_xydata", "get_offsets", "get_array", "get_text", "get_height", "ge
 def content(value):
     """A copy of what a value holds, to compare. Functions, modules and the like have none."""
     if isinstance(value, pd.DataFrame):
-        return content([value.index, value.columns, *(column for _, column in value.items())])
+        columns = [column.to_numpy() for _, column in value.items()]
+        return content([value.index, value.columns, *columns])
     if isinstance(value, pd.Series):
         return content([value.index, value.to_numpy()])
     if isinstance(value, pd.MultiIndex):
@@ -50,7 +51,7 @@ def content(value):
     if isinstance(value, np.ndarray | pd.Index):
         array = np.asarray(value)
         if array.dtype != object:
-            return joblib.hash(array)
+            return array.shape, sha256(array.tobytes()).digest()
         return [item if type(item) is str else content(item) for item in array.flat]
     if isinstance(value, np.random.Generator):
         return content(value.bit_generator.state)

@@ -287,7 +287,7 @@ if n > 1:
 
 
 def test_a_table_that_a_module_saves_is_foreseen_once_its_notebook_has_run():
-    write_notebook("21-saves", "", "show.save_table(pd.DataFrame(), chr(97))")
+    write_notebook("21-saves", "", "show.save_table(pd.DataFrame([1]), chr(97))")
     assert reproduce("saves").exit_code == 0
     shutil.copytree("data/results", "out/data/results")
     refused = reproduce("saves", "--out", "out").stderr
