@@ -143,7 +143,7 @@ def _as_html_and_text(rows: pd.DataFrame, notes: pd.DataFrame) -> tuple[str, str
             f"<br><small>{verdict}</small></td>"
         )
     index, columns = rows.row.unique(), rows.column.unique()
-    blank = "<td><small>not in the paper</small></td>"
+    blank = "<td><small>none printed</small></td>"
     head = "".join(f"<th>{escape(column)}</th>" for column in ["", *columns])
     body = "".join(
         f"<tr><th>{escape(row)}</th>{''.join(cells.get((row, c), blank) for c in columns)}</tr>\n"

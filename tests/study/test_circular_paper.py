@@ -227,6 +227,12 @@ def test_an_edit_reaches_own_samples_of_any_size_or_stops(run_notebook):
         run_notebook("circular-tables", near, **own | {"equal_b": [2] * 251})
 
 
+@pytest.mark.parametrize(("name", "value"), [("seed", -1), ("repetitions", 0), ("m", 1)])
+def test_a_bad_parameter_is_named_with_its_value(run_notebook, name, value):
+    with pytest.raises(ValueError, match=f"^`?{name}\\b.*not {value}"):
+        run_notebook("circular-tables", **{name: value})
+
+
 def test_sorted_pairing_is_a_best_one_on_a_line_but_not_on_a_circle(chapter):
     h, g = histograms({"A": [3, 5, 8], "B": [1, 3, 4]}, m=8).to_numpy()
     mpac, pair = chapter["mpac"], chapter["sorted_pairing"]

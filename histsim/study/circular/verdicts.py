@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from histsim.study.circular import notes, samples
 from histsim.study.ledger import Recomputed
 from histsim.study.paper_tables import Compared, Paper, announce_edit
 
-Table = pd.DataFrame | pd.Series  # a Series holds the Turunen similarity of each pair
+Table: TypeAlias = pd.DataFrame | pd.Series  # a Series holds the Turunen similarity of each pair
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def show_most_similar(table: pd.DataFrame) -> None:
     if len(table) > 1:
         leaders = samples.leaders(table.T).str.replace(" = ", " level with ")
         each = (f"{pair} on the {show.literal(scale)} scale" for scale, pair in leaders.items())
-        show.text(f"The most similar pair is {', '.join(each)}.")
+        show.text(f"The most similar pair: {'; '.join(each)}.")
 
 
 def _by_cell(table: Table) -> pd.DataFrame:
