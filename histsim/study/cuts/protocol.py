@@ -32,7 +32,8 @@ def scored(score: str | Iterable[str], classifier: str | Iterable[str], sets: It
     """
     scores, classifiers = ([x] if isinstance(x, str) else list(x) for x in (score, classifier))
     after = _joined(["rough-set rules" if name == "rules" else name for name in classifiers], "or")
-    return f"Scored by {_joined(scores)}, with {after} after the cuts, on {named_sets(sets)}."
+    cuts = f", with {after} after the cuts," if after else ""
+    return f"Scored by {_joined(scores)}{cuts} on {named_sets(sets)}."
 
 
 def named_sets(sets: Iterable[str]) -> str:
@@ -80,7 +81,7 @@ def show_protocol(
         f"{estimators.SEED} before each fit.",
         "scores": " ".join(f"{score.capitalize()} is {SCORES[score]}." for score in scores),
         "tests": _tests(len(tables)),
-        **(more or {}),
+        **{step: " ".join(words.split()) for step, words in (more or {}).items()},
         "software": ", ".join(f"{package} {version(package)}" for package in packages) + ".",
     }
     table = pd.DataFrame({"what was done": rows}).rename_axis("step")
