@@ -55,11 +55,8 @@ def tree_conditions(fitted: GridSearchCV | DecisionTreeClassifier) -> int:
     """Conditions when each leaf is a rule; tests of one column on a path make one interval."""
     tree = getattr(fitted, "best_estimator_", fitted).tree_
     left, right, column = tree.children_left, tree.children_right, tree.feature
-    total, pending = 0, [(0, frozenset[int]())]
-    while pending:
-        node, tested = pending.pop()
-        if left[node] < 0:
-            total += len(tested)
-        else:
-            pending += [(child, tested | {column[node]}) for child in (left[node], right[node])]
-    return total
+    splits = np.flatnonzero(left >= 0)
+    tested = [0] * tree.node_count  # a bit for each column on the way; parents precede children
+    for node, a, b, j in np.array([splits, left[splits], right[splits], column[splits]]).T.tolist():
+        tested[a] = tested[b] = tested[node] | 1 << j
+    return sum(tested[leaf].bit_count() for leaf in np.flatnonzero(left < 0).tolist())

@@ -21,8 +21,9 @@ from histsim.rules.rough.rule_table import NO_RULE, Codes, confusion
 from histsim.rules.voting.classifier import RuleClassifier
 from histsim.settings import SettingError
 from histsim.study.cuts import discretizing, estimators
-from histsim.study.cuts.contestants import CLASSIFIERS, Training, chosen_classifier
+from histsim.study.cuts.contestants import CLASSIFIERS, chosen_classifier
 from histsim.study.cuts.contestants import METHODS as METHODS
+from histsim.study.cuts.training import Training
 from histsim.study.grid import Rows, run_grid
 from histsim.study.pipeline import Cuts, DecisionTable, Outcome, intervals
 

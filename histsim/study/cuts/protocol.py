@@ -10,7 +10,7 @@ import pandas as pd
 
 from histsim.settings import count
 from histsim.study import datasets, show, statistics, trees
-from histsim.study.cuts import contestants, estimators, fair
+from histsim.study.cuts import contestants, estimators, fair, training
 from histsim.study.pipeline import DecisionTable
 
 MOST_NAMED = 12  # sets in a caption
@@ -224,7 +224,7 @@ _BUILT_IN = {
     "Cuts Selection": f"{_SELECTION} A column without such a cut keeps its MD cuts. {_PRINTED}",
     "Cuts Selection, dropping": f"{_SELECTION} A column without such a cut is dropped. {_PRINTED}",
     "Cuts Selection, guarded": f"{_SELECTION} {_GUARDED}",
-    "Cuts Selection, tuned": f"Cuts Selection, for which a {contestants.INNER_FOLDS}-fold "
+    "Cuts Selection, tuned": f"Cuts Selection, for which a {training.INNER_FOLDS}-fold "
     "cross-validation within the training rows chooses the number of bins "
     f"({_joined(list(map(str, contestants.BIN_COUNTS)), 'or')}), whether a valley selects the "
     "nearest MD cut or all within a bin, and whether a column without a selected cut is dropped.",
