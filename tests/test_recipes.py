@@ -27,7 +27,7 @@ EXPECTED = {
         **{f"data/results/cuts-table-{n}.csv": ["iris", "wine.csv"] for n in (1, 2, 3, 5)},
         "figures/cuts-your-set-1.svg": ["proline"],
         "data/results/split-seeds.csv": ["iris", "wine.csv"],
-        "data/results/controls.csv": ["paper,Cuts Selection,random", "yours,Cuts Selection,random"],
+        "data/results/controls.csv": ["yours,Cuts Selection,random"],
     },
     "loans.csv": {"data/results/cuts-table-1.csv": ["loans.csv,1,90,"]},
     "mine.toml": {"data/results/fair-test-folds.csv": ["\nwines,MD,101,4,", "\nloans,entropy,"]},
@@ -35,13 +35,20 @@ EXPECTED = {
         "data/results/fair-test-yours.csv": ["medians,entropy,", "at_gaps,MD,", "at_gaps,medians,"],
         "tables/fair-test-accuracy.tex": ["yeast", "In percent"],
         "figures/fair-test-ranks.svg": ["at_gaps", "medians"],
+        "figures/fair-test-yours.svg": ["at_gaps over", "medians over"],
+        "data/results/fair-test-classifiers.csv": ["rules,Naive Bayes,tree", "\nat_gaps,"],
+        "tables/fair-test-yours.tex": ["Scored by accuracy", "rough", "the 24 wider sets"],
+        "tables/fair-test-protocol.tex": ["StratifiedKFold", r"widest\_gap", "histsim 0."],
     },
-    "controls -p methods": {
+    "controls -p methods mine:medians -p classifier": {
+        "report.html": ["with Naive Bayes after the cuts", "random cuts for medians"],
+    },
+    "controls -p methods mine:at_gaps": {
         "data/results/controls.csv": [
-            f"all,{m},random cuts for {m}," for m in ("at_gaps", "medians")
+            f"yours,{m},random cuts for {m}," for m in ("at_gaps", "medians")
         ],
     },
-    "-p classifier": {
+    "MD -p classifier": {
         "data/results/fair-test-yours.csv": ["medians,MD,"],
         "report.html": ["Scored by accuracy, with Naive Bayes after the cuts"],
     },
@@ -52,7 +59,7 @@ EXPECTED = {
     },
     ":overlap --export": {
         "data/results/circular-fair-test.csv": ["wind,overlap,36,"],
-        "tables/circular-fair-test-pairs.tex": [r"overlap & wind & \raggedright modulo MPAC"],
+        "tables/circular-fair-test-pairs.tex": ["overlap over MPAC"],
     },
     "m 24": {"data/results/circular-table-1.csv": ["AB,0.4000,"]},
     "papermill": {"out.ipynb": ["Cuts paper, Table 3.", "This is not the reference run"]},

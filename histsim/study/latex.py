@@ -24,7 +24,7 @@ _ESCAPES = str.maketrans(
     | {"±": r"$\pm$", "×": r"$\times$", "⁻": "$^-$"}
     | {mark: f"$^{digit}$" for digit, mark in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
 )
-_NUMBER = re.compile(r"([<≤]? ?[-+−]?\d[\d,]*)([.\d]*(?:%|×10\S+| ± [.\d]+)?)")
+_NUMBER = re.compile(r"([<≤]? ?[-+−]?\d[\d,]*)([.\d]*(?:[%†]|×10\S+| ± [.\d]+)?)")
 _TABLE = r"""\begin{table}[htbp]
 \centering\fontsize{8}{9.5}\selectfont\tabcolsep=3pt
 %s\par\smallskip
@@ -35,7 +35,12 @@ _TABLE = r"""\begin{table}[htbp]
 
 
 def tables(cells: pd.DataFrame, name: str, caption: str, key: str) -> str:
-    """One ``table`` for each part that fits a page. Each repeats the columns that name a row."""
+    """One ``table`` for each part that fits a page. Each repeats the columns that name a row.
+
+    Columns in which every cell is blank are left out.
+    """
+    if (filled := (cells != "").any().to_numpy()).any():
+        cells = cells.loc[:, filled]
     heads, rows = np.array(cells.columns, str), np.array(cells, str)
     widths = np.array([_widths(head, rows[:, at]) for at, head in enumerate(heads)])
     lines = PAGE_LINES - max(len(head.split()) for head in heads) - len(caption + key) // 60

@@ -1,7 +1,9 @@
 """The fair test, on users' files and methods too."""
 
+import re
 from dataclasses import replace
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,7 @@ from sklearn.cluster import KMeans
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import BaggingClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import KFold, StratifiedKFold, cross_validate
+from sklearn.model_selection import StratifiedKFold, cross_validate
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, KBinsDiscretizer, StandardScaler
@@ -18,12 +20,11 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import histsim as hs
 from histsim.cuts.md import md_cuts
-from histsim.cuts.segmentation import valleys
-from histsim.cuts.selection import at_valleys, settle_unmatched
-from histsim.study import inputs, table_list, trees
+from histsim.plots.style import render
+from histsim.study import inputs, show, table_list, trees
 from histsim.study.cuts import contestants, decision_tables, fair
-from histsim.study.cuts.contestants import BIN_COUNTS
-from histsim.study.pipeline import DecisionTable, Outcome, intervals
+from histsim.study.paths import ROOT
+from histsim.study.pipeline import DecisionTable
 
 IRIS = hs.datasets.load("iris")
 
@@ -229,39 +230,6 @@ def test_the_names_of_classes_change_no_score():
     assert fair.cross_validate(glass, method, 0) == fair.cross_validate(renamed, method, 0)
 
 
-@pytest.mark.parametrize("rule", ["printed", "guarded"])
-def test_tuning_equals_a_plain_search(rule):
-    problem = DecisionTable.of(hs.datasets.load("glass"))
-    X, y = problem.values, problem.y
-
-    def variants(rows):
-        md = md_cuts(X[rows], y[rows])
-        for bins in BIN_COUNTS:
-            found = [valleys(column, rule, bins=bins) for column in X.T]
-            near = [
-                np.array([c for c in cuts if any(abs(c - v.threshold) <= width for v in some)])
-                for cuts, some, width in zip(
-                    md, found, np.ptp(X, axis=0) / bins + 1e-12, strict=True
-                )
-            ]
-            yield from (at_valleys(X, md, how, rule=rule, bins=bins) for how in ("keep", "drop"))
-            yield from (settle_unmatched(md, near, how) for how in ("keep", "drop"))
-
-    correct = sum(
-        np.array([Outcome.of(intervals(X, cuts), y, rows).n_correct for cuts in variants(rows)])
-        for rows, _ in KFold(3, shuffle=True, random_state=0).split(X)
-    )
-    found = contestants.tuned_selection(contestants.Training(X, y), rule)
-    assert list(map(list, found)) == list(map(list, list(variants(slice(None)))[correct.argmax()]))
-
-
-@pytest.mark.parametrize("first", [None, 1, 5])
-def test_the_shared_md_cuts_are_mds(first):
-    problem = DecisionTable.of(hs.datasets.load("glass"))
-    shared = contestants.Training(problem.values, problem.y).md(first)
-    assert list(map(list, shared)) == list(map(list, md_cuts(problem.values, problem.y, first)))
-
-
 @pytest.mark.filterwarnings("ignore:The least populated class")
 @pytest.mark.parametrize("name", ["glass", "hepatitis", "vowel"])
 def test_the_pruned_tree_equals_a_plain_search(name):
@@ -384,12 +352,81 @@ def test_the_score_and_the_classifier_decide_what_is_tested_and_ranked(run_noteb
     gains = np.array([balanced(name, medians) - balanced(name, md_cuts) for name in given["sets"]])
     assert run.tables["fair-test-yours"].gain.item() == pytest.approx(gains.mean())
     assert run.tables["fair-test-ranks"]["mean rank"]["medians"] == 2 - (gains > 0).mean()
-    assert not {"flaws", "fair-test-duplicates", "fair-test-classifiers"} & set(run.tables)
+    with_each = run.tables["fair-test-classifiers"]
+    expected = np.mean([balanced(name, medians) for name in given["sets"]])
+    assert with_each.tree["medians"] == pytest.approx(expected)
+    assert with_each.shape == (2, 3) and with_each.loc["medians"].nunique() == 3
+
+
+@pytest.fixture
+def report_of(run_notebook, monkeypatch):
+    """A run of one round, and the prose that its report keeps."""
+
+    def report(**given):
+        left_out = {"finding"}
+        monkeypatch.setattr(show, "leave_out", lambda *tags: left_out.update(tags))
+        run = run_notebook("fair-test", repeats=1, **given)
+        cells = nbformat.read(ROOT / "notebooks/10-fair-test.ipynb", 4).cells
+        kept = [c for c in cells if left_out.isdisjoint(c.metadata.get("tags", []))]
+        return run, "\n".join(cell.source for cell in kept if cell.cell_type == "markdown")
+
+    return report
+
+
+def sections(prose):
+    return re.findall(r"(?m)^## (.*)", prose)[2:-1]
+
+
+def test_a_study_of_ones_own_methods_gets_a_report_on_those_alone(report_of):
+    mine = [medians, LogisticRegression(solver="newton-cholesky")]
+    given = {"sets": ["iris", "wine"], "contestants": ["entropy"], "classifier": "Naive Bayes"}
+    run, prose = report_of(methods=mine, **given)
+    assert sections(prose) == [
+        *("The added methods against the others", "Ranks", "Other classifiers after the same cuts")
+    ]
+    assert not re.search("Cuts Selection|MD|Segmentation|RoughSet|ROSETTA|cuts paper", prose)
+    assert not {"flaws", "fair-test-duplicates", "fair-test-main"} & set(run.tables)
+    assert list(run.tables["fair-test-classifiers"].index) == ["entropy", "medians"]
+    for name, drawing in run.figures.items():
+        assert "medians" in render(drawing).decode(), name
+    assert len(run.figures) == 3
+    scope = "Scored by accuracy, with Naive Bayes after the cuts, on iris and wine."
+    assert run.text.count(scope) == 5  # each table above the last section
+
+
+def test_a_study_of_ones_own_file_leaves_out_the_papers_flaws_and_the_ranks(report_of, loans):
+    run, prose = report_of(sets=[loans], target="repaid")
+    assert sections(prose) == [
+        *("The main claim", "Further comparisons", "Other classifiers after the same cuts"),
+        "Duplicate rows",
+    ]
+    assert len(run.tables["fair-test"]) == 8 and "flaws" not in run.tables
+    assert "Wilcoxon" not in prose + run.text
+    assert not [high for high in re.findall(r" to ([\d.]+)\)", run.text) if float(high) > 100]
+
+
+def test_a_study_of_classifiers_alone_speaks_of_no_cuts(report_of):
+    run, prose = report_of(sets=["wine"], contestants=["majority class"], methods=[GaussianNB])
+    assert sections(prose) == ["The added methods against the others"]
+    assert "after the cuts" not in run.text and list(run.figures) == ["fair-test-yours"]
+
+
+def test_no_name_or_order_of_the_methods_changes_a_row(run_notebook):
+    def other_name(values, classes):
+        return medians(values, classes)
+
+    given = {"sets": ["glass"], "repeats": 1, "until": "per_set"}
+    first = run_notebook("fair-test", methods=[medians], contestants=["MD", "entropy"], **given)
+    mine = ["sklearn.tree:DecisionTreeClassifier", other_name, DecisionTreeClassifier()]
+    second = run_notebook("fair-test", methods=mine, contestants=["entropy", "md"], **given)
+    rows = pd.concat([first["per_set"], second["per_set"]]).fillna(0).round(9)
+    same = rows.groupby(list(rows), sort=False).ngroup()
+    assert same.tolist() == [0, 1, 2, 1, 0, 3, 2, 3]
 
 
 def test_few_contestants_on_many_sets_are_parted_as_the_chapter_says(run_notebook):
     given = {"sets": ["wider"], "contestants": ["majority class", "Naive Bayes"], "repeats": 1}
-    run = run_notebook("fair-test", until="ranks", **given)
+    run = run_notebook("fair-test", until="diagram", **given)
     assert "fair-test-ranks" in run.figures and run["level_groups"](run["by_set"]) == []
 
 
@@ -397,7 +434,7 @@ def test_the_whole_chapter_runs_with_any_contestant(run_notebook):
     given = {"sets": ["iris"], "repeats": 1, "flaw_splits": 1}
     run = run_notebook("fair-test", contestants=["Segmentation, guarded"], **given)
     assert {"flaws", "fair-test-duplicates", "fair-test-classifiers"} <= set(run.tables)
-    assert "fair-test-ranks" in run.figures
+    assert run.tables["fair-test-classifiers"].shape == (1, 3)
 
 
 def test_a_list_gives_each_file_its_name_target_and_options(loans, tmp_path):

@@ -145,8 +145,9 @@ def test_every_table_of_the_results_compiles(tmp_path):
 
 
 def test_a_group_of_rows_is_named_once_on_each_page():
-    rows = [[name, f"method {n}", "1.0"] for name in ("a.csv", "b.csv") for n in range(30)]
-    pages = latex.tables(pd.DataFrame(rows, columns=["set", "method", "x"]), "t", "", "")
+    rows = [[name, f"method {n}", "1.0", ""] for name in ("a.csv", "b.csv") for n in range(30)]
+    pages = latex.tables(pd.DataFrame(rows, columns=["set", "method", "x", "blank"]), "t", "", "")
+    assert "blank" not in pages
     pages = pages.split(r"\end{table}")[:-1]
     assert [(page.count("a.csv"), page.count("b.csv")) for page in pages] == [(1, 1), (0, 1)]
     assert sum(page.count("method ") for page in pages) == 60

@@ -43,9 +43,12 @@ def test_each_method_is_stated_as_it_ran(stated):
     }
     rows = stated({"iris": IRIS}, methods, {"deep": DecisionTreeClassifier(max_depth=9)})
     assert all(words in rows["method: bins"] for words in ("n_bins=5", "'ordinal'", "state=0"))
-    assert rows["method: merging"] == "chi_merge(alpha=0.1)"
+    assert rows["method: merging"] == "A discretizer: chi_merge(alpha=0.1)"
     assert "rule=chi_merge(alpha=0.05)" in rows["method: gaps"]
-    assert rows["method: MD"].startswith("Pipeline(") and "random_state=4" in rows["method: MD"]
+    assert (
+        rows["method: MD"].startswith("A classifier: Pipeline(MDDiscretizer(")
+        and "random_state=4" in rows["method: MD"]
+    )
     assert rows["method: control"] == "As many cuts, at random."
     assert "max_depth=9" in rows["after the cuts: deep"] and "0x" not in rows.sum()
     assert f"scikit-learn {version('scikit-learn')}" in rows["software"]
@@ -68,6 +71,8 @@ def test_gaps_text_and_tests_are_stated_where_they_apply(stated):
     assert (
         "occur in mine." in rows["missing values"] and "except for tree" in rows["missing values"]
     )
+    own = stated({"own": pd.DataFrame(IRIS.to_dict("list"))}, {})
+    assert "own (150 × 4, 3 in column species)" in own["data sets"]
     assert "occur in mine," in rows["text"] and "Wilcoxon" in rows["tests"]
 
 

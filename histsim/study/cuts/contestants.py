@@ -17,8 +17,7 @@ from histsim.rules.rough.rough_set import RoughSetClassifier
 from histsim.rules.voting.classifier import RuleClassifier
 from histsim.settings import SettingError
 from histsim.study import inputs
-from histsim.study.cuts.training import INNER_FOLDS as INNER_FOLDS
-from histsim.study.cuts.training import Training as Training
+from histsim.study.cuts.training import Training
 from histsim.study.pipeline import Cuts
 from histsim.study.trees import PrunedTree
 

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from typing import Any
 
 import pandas as pd
+from sklearn.pipeline import Pipeline
 
 from histsim.settings import count
 from histsim.study import datasets, show, statistics, trees
@@ -75,6 +76,7 @@ def show_protocol(
         "missing values": _gaps(tables, ran),
         **_text(tables),
         **{f"method: {key}": _method(key, method) for key, method in methods.items()},
+        **({"intervals": _INTERVALS} if classifiers else {}),
         **{f"after the cuts: {key}": _classifier(each) for key, each in classifiers.items()},
         "randomness": "A method's or classifier's seed is kept if it is set, and is otherwise "
         f"{estimators.SEED}. NumPy's and Python's global generators start from "
@@ -84,13 +86,14 @@ def show_protocol(
         **{step: " ".join(words.split()) for step, words in (more or {}).items()},
         "software": ", ".join(f"{package} {version(package)}" for package in packages) + ".",
     }
-    table = pd.DataFrame({"what was done": rows}).rename_axis("step")
+    table = pd.DataFrame({"description": rows}).rename_axis("step")
     show.table(table, name, caption=f"The protocol of the experiment on {named_sets(tables)}.")
 
 
 def _sizes(tables: Tables) -> str:
     sizes = [
-        f"{name} ({len(t):,} × {t.shape[1] - 1}, {t.iloc[:, -1].nunique()})"
+        f"{name} ({len(t):,} × {t.shape[1] - 1}, {t.iloc[:, -1].nunique()}"
+        + (")" if datasets.about(t) else f" in column {t.columns[-1]})")
         for name, t in tables.items()
     ]
     leaks = [
@@ -162,7 +165,8 @@ def _method(name: str, method: Any) -> str:
     # scikit-learn's lists of parameters change between versions, so built-in ones name a few.
     if words and type(method).__module__.startswith("sklearn"):
         return words.format_map(method.get_params())
-    return f"{words} {_spelt(method)}".strip()
+    kind = "A classifier:" if hasattr(method, "predict") else "A discretizer:"
+    return f"{words or kind} {_spelt(method)}"
 
 
 def _classifier(classifier: Any) -> str:
@@ -184,6 +188,8 @@ def _spelt(value: Any) -> str:
         return "{" + ", ".join(f"{key}: {_spelt(each)}" for key, each in value.items()) + "}"
     if isinstance(value, type):
         return value.__name__
+    if isinstance(value, Pipeline):
+        return f"Pipeline({', '.join(_spelt(step) for _, step in value.steps)})"
     if hasattr(value, "get_params"):
         name, settings = type(value).__name__, value.get_params(deep=False)
     elif inspect.isfunction(function := getattr(value, "func", value)):
@@ -200,6 +206,10 @@ def _joined(items: Sequence[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+_INTERVALS = (
+    "A value at a cut belongs to the interval above it. The lowest and the highest interval also "
+    "hold the values beyond the training rows' range. A column without cuts is one interval."
+)
 _COUNTED = (
     f"Each count of a category within a class is raised by {fair.SMOOTHING} (Laplace's smoothing), "
     "and a category that no training row has is ignored."
