@@ -159,7 +159,7 @@ def cuts_selection(
     ([[4.5, 8.5]], [[4.5]])
     """
     selection = []
-    for column, cuts in zip(np.transpose(X), md_cuts(X, y), strict=True):
+    for column, cuts in zip(np.asarray(X).T, md_cuts(X, y), strict=True):
         matching = set()
         for valley, left_peak, right_peak in fixed_points(column, k, bins):
             if between := [cut for cut in cuts if left_peak < cut <= right_peak]:
