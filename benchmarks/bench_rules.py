@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import pandas as pd
 from bench_cuts import LARGE, real, synthetic
 from jobs import DATA, Case, Job, Peer
 
@@ -18,6 +19,14 @@ def tree(X, y):
     return lambda: pruned_tree().fit(X, y).best_score_
 
 
+def small(path):
+    """At most 1,000 rows of a real table."""
+    table = pd.read_csv(path)
+    table = table.sample(min(len(table), 1000), random_state=0)
+    return table.iloc[:, :-1].to_numpy(float), table.iloc[:, -1].to_numpy()
+
+
+SMALL = [*sorted(DATA.glob("tables/*.csv")), *sorted(DATA.glob("large/*.csv.gz"))]
 JOBS = [
     Job(
         "rules",
@@ -26,6 +35,10 @@ JOBS = [
         [Peer("the cross-validated pruned tree", tree, environment=None, agrees=None)],
         [
             Case("1,000 × 20", "3 classes", partial(synthetic, 1000), 2),
+            *(
+                Case("small real tables", path.name.split(".")[0], partial(small, path), 2)
+                for path in SMALL
+            ),
             *(
                 Case("four large tables", name, partial(real, name), 2, path)
                 for name in LARGE

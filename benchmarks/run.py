@@ -219,7 +219,7 @@ def main():
     elif results:
         print(all_tables(results, options.every_case))
     if skipped:
-        print(f"Skipped {skipped} cases whose data files are absent.")
+        print(f"Cases skipped because their data files are absent: {skipped}.")
     if problems:
         sys.exit("\n".join(problems))
 

@@ -42,7 +42,7 @@ def test_wrong_answers_missed_targets_and_absent_data_are_reported(tmp_path):
     summary, full, _, _ = run.stdout.split("\n\n")
     assert summary.count("**missed**") == full.count("**missed**") == 2
     assert "worst of 2" in run.stdout
-    assert "Skipped 1 cases" in run.stdout
+    assert "are absent: 1." in run.stdout
 
 
 def test_only_the_rows_of_a_page_are_timed_and_replaced(tmp_path):
