@@ -13,6 +13,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from histsim import type_inference as inference
+from histsim.settings import count
 from histsim.time_columns import format_time, is_form, seconds
 from histsim.type_inference import TRUTHS, format_number, is_whole, tidy
 
@@ -205,11 +206,11 @@ def encode_target(X: Any, y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
 
         values = column_or_1d(values, warn=True)
     if len(values) != n_rows:
-        raise ValueError(f"X has {n_rows} rows but y has {len(values)}")
+        raise ValueError(f"X has {count(n_rows)} but y has {len(values)}")
     check_row_order(X, y, "y")
     # NumPy writes a NaN in a list of text as "nan".
     if missing := pd.isna(np.array(y, object) if isinstance(y, list) else values).sum():
-        raise ValueError(f"y is missing (NaN) in {missing} rows; leave those rows out")
+        raise ValueError(f"y is missing (NaN) in {count(int(missing))}; leave those rows out")
     if values.dtype == object:
         values = pd.Series(values).infer_objects().to_numpy()
         if values.dtype == object and infer_dtype(values) != "string":

@@ -66,3 +66,18 @@ def test_more_effort_narrows_the_intervals(run_notebook):
         for each in (1, effort)
     )
     assert more.mean() < 0.75 * usual.mean()
+
+
+@pytest.mark.parametrize("group", ["Coast", "JFK"])
+def test_only_names_the_group_that_was_typed(run_notebook, group):
+    with pytest.raises(ValueError, match=f"^`only`: .*'{group}'"):
+        run_notebook("your-directions", ("parameters", "only = []", f"only = ['{group}']"))
+
+
+def test_one_rule_is_not_called_rules(run_notebook, capsys):
+    pd.DataFrame({"x": [1, 5] * 20, "y": ["no", "yes"] * 20}).to_csv("one.csv", index=False)
+    run = run_notebook("your-table", file="one.csv", target="y")
+    printed = capsys.readouterr().out
+    assert "1 rule with 1 condition:" in printed
+    assert "with 1 usable column." in run.text
+    assert "windy" not in printed

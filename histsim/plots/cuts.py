@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from histsim.columns import Columns
 from histsim.plots import style
 from histsim.plots.style import PALE, short, short_labels, styled
+from histsim.settings import count
 from histsim.time_columns import format_time
 
 MAX_PANELS = 100
@@ -44,7 +45,7 @@ def cut_histograms(
 
     >>> import pandas as pd
     >>> table = pd.DataFrame({"length": [1.0, 1.2, 4.0, 4.4], "colour": list("rgrg")})
-    >>> len(cut_histograms(table, {"by eye": [[2.5], []]}).axes)
+    >>> len(cut_histograms(table, {"mine": [[2.5], []]}).axes)
     1
     """
     learnt = Columns.learn(table)
@@ -118,5 +119,7 @@ def _by_column(cuts: Any, columns: Columns) -> dict[str, Any]:
             names = cuts.columns_.names
         cuts = cuts.cuts_
     if len(cuts) != len(names):
-        raise ValueError(f"the table has {len(names)} columns, but there are cuts for {len(cuts)}")
+        raise ValueError(
+            f"the table has {count(len(names), 'column')}, but there are cuts for {len(cuts)}"
+        )
     return dict(zip(names, cuts, strict=True))

@@ -10,6 +10,7 @@ from histsim.files import printable
 from histsim.plots.style import BLUE, PALE, VERMILION, short, short_labels, styled
 from histsim.rules.conditions import Rule
 from histsim.rules.voting.voting_rules import VotingRules
+from histsim.settings import count
 
 _MAX_CLASSES = 26
 _AGAINST_TO_FOR = LinearSegmentedColormap.from_list("votes", [VERMILION, "white", BLUE])
@@ -64,8 +65,8 @@ def rule_weights(model: VotingRules, max_rules: int = 20) -> Figure:
         ax.spines[:].set_visible(False)
     if len(model.rules_) > max_rules or len(model.classes_) > len(shown):
         figure.suptitle(
-            f"{len(rules) - 1} of {len(model.rules_)} rules, "
-            f"{len(shown)} of {len(model.classes_)} classes are shown"
+            f"Shown: {len(rules) - 1} of {count(len(model.rules_), 'rule')}, "
+            f"and {len(shown)} of {len(model.classes_)} classes"
         )
     return figure
 

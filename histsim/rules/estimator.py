@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 
 from histsim.columns import check_row_order
+from histsim.settings import count
 
 
 class Estimator(ClassifierMixin, BaseEstimator):
@@ -16,7 +17,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         check_row_order(X, sample_weight, "sample_weight")
         predicted, actual = self.predict(X), np.ravel(y)
         if len(actual) != len(predicted):
-            raise ValueError(f"X has {len(predicted)} rows but y has {len(actual)}")
+            raise ValueError(f"X has {count(len(predicted))} but y has {len(actual)}")
         if isinstance(self.classes_[0], str):
             actual = actual.astype(str)
         return float(np.average(predicted == actual, weights=sample_weight))

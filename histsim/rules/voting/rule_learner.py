@@ -18,6 +18,7 @@ from histsim.rules.voting.order import columns_and_classes
 from histsim.rules.voting.rule_search import Binned, BinSet, Box
 from histsim.rules.voting.votes import Model, Vote
 from histsim.rules.voting.voting_rules import VotingRules
+from histsim.settings import count
 from histsim.time_columns import round_times
 
 MAX_RULE_LENGTH = 20
@@ -141,7 +142,7 @@ def _as_counts(sample_weight: Any, n_rows: int) -> np.ndarray:
         return np.ones(n_rows)
     weights = as_floats(sample_weight, "sample_weight")
     if weights.shape != (n_rows,):
-        raise ValueError(f"sample_weight has shape {weights.shape}, but X has {n_rows:,} rows")
+        raise ValueError(f"sample_weight has shape {weights.shape}, but X has {count(n_rows)}")
     check_masses(weights, "sample_weight")
     if (weights % 1).any():
         shares = weights / total(weights)
