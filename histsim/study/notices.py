@@ -72,12 +72,15 @@ def _as_code(text: str) -> str:
 
 def _subject(changes: Mapping[str, Any]) -> dict[str, list[str]]:
     """The names of the user's methods and data, if the user brought either."""
+    own = [item for parameter in _OWN_METHODS for item in changes.get(parameter, [])]
+    classifier = changes.get("classifier", "")
+    if not own and (not isinstance(classifier, str) or ":" in classifier):
+        own = [classifier]
     methods = [
         item.rpartition(":")[2]
         if isinstance(item, str)
         else getattr(item, "__name__", type(item).__name__)
-        for parameter in _OWN_METHODS
-        for item in changes.get(parameter, [])
+        for item in own
     ]
     files = [*changes.get("sets", []), *filter(None, [changes.get("file")])]
     collections = datasets.COLLECTIONS

@@ -1,5 +1,6 @@
 """A table of text cells as HTML."""
 
+import re
 from html import escape
 from itertools import groupby
 
@@ -10,6 +11,7 @@ from matplotlib.colors import to_hex, to_rgb
 from histsim.plots.style import VERDICT_COLOURS
 
 SENTENCE_LENGTH = 40  # a longer cell is prose, which wraps
+_MINUS = re.compile(r"^-(?=\d+\.\d+(?: ±|$))")  # of a result, not of a label such as -1 or -a
 
 
 def as_html(cells: pd.DataFrame, index: bool) -> str:
@@ -31,7 +33,7 @@ def as_html(cells: pd.DataFrame, index: bool) -> str:
         for parts, value in zip(levels, values, strict=True):
             name = f' data-column="{escape(": ".join(parts))}"' if prose else ""
             tint = verdict_style(value) if parts[-1] == "verdict" else left
-            row += f"<td{_class(parts[-1])}{tint}{name}>{escape(value)}</td>"
+            row += f"<td{_class(parts[-1])}{tint}{name}>{escape(_MINUS.sub('−', value))}</td>"
         body.append(f"<tr>{row}</tr>\n")
     start = '<table class="prose">' if prose else "<table>"
     return f"{start}\n<thead>{''.join(head)}</thead>\n<tbody>\n{''.join(body)}</tbody></table>"

@@ -165,3 +165,25 @@ def test_a_table_has_one_label_for_each_row_and_marks_its_verdicts():
     markup = table_forms.as_html(cells, index=True)
     assert '<th colspan="2">a</th>' in markup
     assert '<tr><th>p, q</th><td>&lt;1&gt;</td><td class="verdict" style="background' in markup
+
+
+def test_a_negative_result_has_a_real_minus_sign_and_a_label_stays():
+    markup = table_forms.as_html(pd.DataFrame([["-0.3", "-0.3 ± 1.0", "-1", "-a"]]), index=False)
+    assert "<td>−0.3</td><td>−0.3 ± 1.0</td><td>-1</td><td>-a</td>" in markup
+
+
+@pytest.mark.parametrize(
+    ("changes", "subject"),
+    [
+        ({"sets": ["wider"], "classifier": "tree"}, {}),
+        ({"classifier": "mine:Forest"}, {"methods": ["Forest"], "data": []}),
+        ({"methods": [len], "sets": ["wider"]}, {"methods": ["len"], "data": ["the wider sets"]}),
+        ({"file": "field/traps.csv"}, {"methods": [], "data": ["traps.csv"]}),
+    ],
+)
+def test_a_study_is_the_users_if_a_method_or_a_file_is(monkeypatch, changes, subject):
+    said = {}
+    monkeypatch.setenv("HISTSIM_OUTPUT", "anywhere")
+    monkeypatch.setattr(notices, "display", lambda views, metadata, raw: said.update(metadata))
+    notices.announce(changes, {})
+    assert said["histsim"]["subject"] == subject
