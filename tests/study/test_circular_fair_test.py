@@ -97,11 +97,13 @@ def sparse_counts(seed, n_bins=288, n_samples=24):
 
 
 def found_with_fractions(counts):
-    exact = [[Fraction(int(n), int(row.sum())) for n in row] for row in counts]
+    exact = [
+        Counter({at: Fraction(int(n), int(h.sum())) for at, n in enumerate(h) if n}) for h in counts
+    ]
     half, credits = len(counts) // 2, np.zeros(len(counts))
     for i, own in enumerate(exact):
         others = exact[half:] if i < half else exact[:half]
-        overlaps = [sum(map(min, own, other)) for other in others]
+        overlaps = [(own & other).total() for other in others]
         credits[i] = (overlaps[i % half] == max(overlaps)) / overlaps.count(max(overlaps))
     return 50 * (credits[:half] + credits[half:])
 
@@ -124,9 +126,9 @@ SAME_ORDER = {
 }
 
 
-@pytest.mark.parametrize(("seed", "n_bins"), [(0, 288), (1, 288), (2, 36)])
+@pytest.mark.parametrize(("seed", "n_bins"), [(0, 288), (1, 288), (2, 36), (3, 4)])
 def test_measures_that_must_rank_alike_score_what_exact_fractions_give(seed, n_bins):
-    counts = sparse_counts(seed, n_bins)
+    counts = sparse_counts(seed, n_bins, 80)
     expected = found_with_fractions(counts)
     assert (expected % 50).any(), "some candidates tie"
     for measure in nominal, nominal_by_scipy, partial(pairwise, measure="turunen"):

@@ -54,8 +54,8 @@ class Tables:
             lines = lines.rename(columns=self.labels).assign(guessing=self.guessing[task])
             panels[task] = lines.loc[:, ~lines.columns.duplicated()]
         figure = charts.lines(panels, "bins", "per cent found", log_x=True)
-        for part in [*figure.axes, *figure.legends]:
-            part.get_lines()[-1].set(color=BLACK, linestyle=":", marker="")
+        for drawn in [*(ax.get_lines() for ax in figure.axes), figure.legends[0].get_lines()]:
+            drawn[-1].set(color=BLACK, linestyle=":", marker="")
         caption = f"How often each measure finds the right unit from all the readings. {self.about}"
         alt = "A panel for each task, with a line for each measure against the number of bins."
         show.figure(figure, name, caption, alt)

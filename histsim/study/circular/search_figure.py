@@ -16,7 +16,7 @@ def search_figure(sought: pd.Series, candidates: pd.DataFrame, alike: pd.Series)
     ``sought`` is named as the right one of the ``candidates``, which have a row of counts each.
     """
     figure = Figure(figsize=(7.2, 3.9))
-    above, below = figure.subfigures(2)
+    above, below = figure.subfigures(2, squeeze=False)[:, 0]
     ranked = alike.sort_values(ascending=False, kind="stable")
     colours = pd.Series(np.where(alike.index == sought.name, VERMILION, GREY), alike.index)
     roses = [(f"sought:\n{sought.name}", sought, BLUE)]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ CHOICES = ["task", "start", "readings", "draw", "bins", "edges"]
 REPEATS = ["draw", "origin"]  # choices that differ only in these share one vote
 NO_DRAW = "none"
 Tasks = Mapping[str, Mapping[str, Samples]]
+Found = dict[tuple[str, float], np.ndarray]  # for each measure and blur, origins by units
 
 
 @dataclass(frozen=True)
@@ -81,37 +83,50 @@ def run(
         starts = edges(n_bins) if each.minds_origin else [0]
         return np.array([searches.per_cent_found(each, twice[:, e : e + n_bins]) for e in starts])
 
-    found, units, copies = {}, {}, {}
+    def every_measure(counts: Counts, searches: Searches) -> Found:
+        smoothed = cache(lambda blur: gaussian_filter(counts, (0, blur), mode="wrap"))
+        runs = ((name, blur) for name in field for blur in blurs.get(name, [0.0]))
+        return {(name, blur): at_each_origin(name, smoothed(blur), searches) for name, blur in runs}
+
+    found: dict[tuple, Found] = {}
+    units, is_copy = {}, {}
     for task, starts in tasks.items():
-        seen = set()
+        seen: dict[bytes, Found] = {}
         for start, samples in starts.items():
             searches = Searches(samples.labels)
             units[task] = searches.units
             for choice, counts in under_each_choice(samples):
                 # Moved edges may only hand every reading on to the bin before.
                 digest, turned = _digest(counts), _digest(np.roll(counts, 1, axis=1))
-                copies[task, start, *choice] = digest in seen or turned in seen
-                seen.add(digest)
-                smoothed = cache(lambda blur, H=counts: gaussian_filter(H, (0, blur), mode="wrap"))
-                for name in field:
-                    for blur in blurs.get(name, [0.0]):
-                        rows = at_each_origin(name, smoothed(blur), searches)
-                        found[name, blur, task, start, *choice] = rows
+                earlier = seen.get(digest) or seen.get(turned)
+                is_copy[task, start, *choice] = earlier is not None
+                seen[digest] = earlier or every_measure(counts, searches)
+                found[task, start, *choice] = seen[digest]
 
-    means = {key: rows.mean(axis=0) for key, rows in found.items()}
-    minding = {name for (name, *_), rows in found.items() if len(rows) > 1}
-    by_origin: dict[str, dict] = {name: {} for name in field if name in minding}
-    for (name, _, *choice), rows in found.items():
-        if name in minding:
-            n_bins = choice[CHOICES.index("bins")]
-            for at, degrees in enumerate(_degrees(np.array(edges(n_bins)), n_bins)):
-                by_origin[name][*choice, degrees] = rows[at % len(rows)]
-    return Results(
-        _table(means, ["measure", "blur", *CHOICES], units),
-        {name: _table(rows, [*CHOICES, "origin"], units) for name, rows in by_origin.items()},
-        pd.Series(copies).rename_axis(CHOICES),
-        origins,
-    )
+    means = {
+        (*measure, *choice): rows.mean(axis=0)
+        for choice, each in found.items()
+        for measure, rows in each.items()
+    }
+    by_origin = {
+        name: _table(_by_origin(found, name, edges), [*CHOICES, "origin"], units)
+        for name in field
+        if name not in blurs and any(len(each[name, 0.0]) > 1 for each in found.values())
+    }
+    tried = _table(means, ["measure", "blur", *CHOICES], units)
+    return Results(tried, by_origin, pd.Series(is_copy).rename_axis(CHOICES), origins)
+
+
+def _by_origin(
+    found: dict[tuple, Found], name: str, edges: Callable[[int], list[int]]
+) -> dict[tuple, np.ndarray]:
+    """A measure's row for each choice and origin, also at bins where one row serves for all."""
+    by_origin = {}
+    for choice, each in found.items():
+        n_bins = choice[CHOICES.index("bins")]
+        degrees = _degrees(np.array(edges(n_bins)), n_bins)
+        by_origin |= {(*choice, at): row for at, row in zip(degrees, cycle(each[name, 0.0]))}
+    return by_origin
 
 
 def _degrees(edge: np.ndarray, n_bins: np.ndarray | int) -> np.ndarray:
