@@ -34,7 +34,7 @@ class Tables:
     def about(self) -> str:
         """The tasks, and the score of guessing on each."""
         each = (
-            f"{job}, where guessing scores {self.guessing[task]:.1f}"
+            f"{job}, where guessing scores {self.guessing[task]:.1f}%"
             for task, job in self.jobs.items()
         )
         return f"Task{'s' * (len(self.jobs) > 1)}: {'; and '.join(each)}."

@@ -121,7 +121,7 @@ def _by_origin(
     found: dict[tuple, Found], name: str, edges: Callable[[int], list[int]]
 ) -> dict[tuple, np.ndarray]:
     """A measure's row for each choice and origin, also at bins where one row serves for all."""
-    by_origin = {}
+    by_origin: dict[tuple, np.ndarray] = {}
     for choice, each in found.items():
         n_bins = choice[CHOICES.index("bins")]
         degrees = _degrees(np.array(edges(n_bins)), n_bins)
