@@ -505,7 +505,7 @@ def test_hours_get_24_bins_and_no_choice_counts_twice(on_file, sightings):
     hours = sightings.assign(time=(24 * sightings.time) // 1)
     usual = {"bins": [9, 18, 36, 72, 144, 288], "origins": 36, "sizes": [5, 999]}
     run = on_file(hours, period=24, contestants="modulo MPAC,ordinal MPAC,Turunen", **usual)
-    rows = run.tables["circular-headlines"].groupby("headline")
+    rows = run.tables["circular-headlines"].astype({"weight": float}).groupby("headline")
     # At 24 bins the moved edges give the usual histograms. There are five draws and the whole.
     assert rows.size().to_dict() == {
         "MPAC over bin by bin, traps.csv": 6 * (2 + 2 + 1),

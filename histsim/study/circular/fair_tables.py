@@ -80,7 +80,7 @@ class Tables:
 
     def headlines(self, every: pd.DataFrame, name: str, figure: bool) -> None:
         """Save the gain under every choice, and show their summary, and perhaps their figure."""
-        show.save_table(every, name)
+        show.save_table(every.assign(weight=every.weight.map("{:.9g}".format)), name)
         every = self._without_task(every.set_index("headline")).reset_index()
         caption = self._gain_caption("across the choices")
         self._show(headlines.summary(every), f"{name}-summary", caption, headlines.KEY)
