@@ -119,6 +119,13 @@ def test_a_link_to_a_table_arrives_at_its_heading(page):
     expect(heading).to_be_in_viewport(timeout=PATIENCE)
 
 
+def test_a_link_in_a_tinted_cell_has_the_cells_ink_in_any_theme(page):
+    open_chapter(page, "circular-tables")
+    link = scrolled_to(page, 'td a[href*="note"]')
+    colours = "link => [link, link.closest('td')].map(each => getComputedStyle(each).color)"
+    assert link.evaluate(colours) == ["rgb(28, 35, 41)"] * 2
+
+
 def test_each_link_to_a_file_opens_it(page):
     links = [
         (short_name(path.stem), file)

@@ -157,7 +157,8 @@ class _Chapter:
         elif "<table" in markup:
             columns = markup.rpartition("<tr")[2].count("<t")  # print shrinks a wide table
             long = re.search(r"<tr><th>[^<]{28}", markup) and "colspan" not in markup
-            kind = "table long-labels" if long and 2 < columns < 7 else "table"
+            most = 7 if "±" in markup else 6  # a gain can wrap before its margin
+            kind = "table long-labels" if long and 2 < columns <= most else "table"
             start = f'<figure id="{escape(self._new_id("table", words, anchor))}" class="{kind}"'
             return f'{start} style="--columns: {columns}">{caption}{_SCROLL}{markup}</div></figure>'
         else:
