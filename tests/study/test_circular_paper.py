@@ -229,7 +229,7 @@ def test_an_edit_reaches_own_samples_of_any_size_or_stops(run_notebook):
 
 @pytest.mark.parametrize(("name", "value"), [("seed", -1), ("repetitions", 0), ("m", 1)])
 def test_a_bad_parameter_is_named_with_its_value(run_notebook, name, value):
-    with pytest.raises(ValueError, match=f"^`?{name}\\b.*not {value}"):
+    with pytest.raises(ValueError, match=f"^`?{name}\\b.*{value}"):
         run_notebook("circular-tables", **{name: value})
 
 

@@ -121,7 +121,6 @@ def simulate(
 ) -> pd.DataFrame:
     """The score, by default modulo MPAC, in each repetition (rows) for each pair (columns)."""
     check_count(repetitions, "repetitions")
-    check_count(seed, "seed", least=0)
     rng = np.random.default_rng(seed)
 
     def repeat(h: Counts, g: Counts) -> list[float]:

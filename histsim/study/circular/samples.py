@@ -90,7 +90,7 @@ def for_any_sizes(mpac: Callable[..., float], edited: bool) -> Callable[..., flo
     """
 
     def extended(h: Any, g: Any, scale: str, **how: Any) -> float:
-        n_h, n_g = int(h.sum()), int(g.sum())
+        n_h, n_g = sum(h.tolist()), sum(g.tolist())  # for a few bins, far quicker than h.sum()
         if n_h == n_g <= MOST_PAIRED:
             return mpac(h, g, scale, **how)
         if not edited:
