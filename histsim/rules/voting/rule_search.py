@@ -221,9 +221,9 @@ def _tally(codes: np.ndarray, by_row: tuple, totals: Totals, sums: np.ndarray) -
             sums[column, code, 1] += h
     for k in range(n_near):
         row = near[k]
-        column = np.uint64(failures[row] - n_columns)
-        sums[column, codes[row, column], 0] += slope[row]
-        sums[column, codes[row, column], 1] += curvature[row]
+        failed = np.uint64(failures[row] - n_columns)
+        sums[failed, codes[row, failed], 0] += slope[row]
+        sums[failed, codes[row, failed], 1] += curvature[row]
     return _gain(inside_g, inside_h, totals)
 
 
