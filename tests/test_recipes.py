@@ -110,6 +110,6 @@ def test_a_recipe_gives_what_it_promises(desk, command):
         for path in folder.glob("notebooks/*"):
             cells = nbformat.read(path, as_version=4).cells
             shown = str([cell.get("outputs") for cell in cells])
-            assert "not the reference run" in shown
+            assert "Changed parameters" in shown
             assert not re.search(r"Of the \d+ cells", shown)
             assert not any("finding" in cell.metadata.get("tags", []) for cell in cells)

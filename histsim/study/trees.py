@@ -33,10 +33,8 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
         tree = plain.estimator.set_params(max_leaf_nodes=LEAVES[-1])
         for train, test in plain.cv.split(X, y):
             tree.fit(X[train], y[train])
-            paths, answers = tree.decision_path(X[test]), tree.tree_.value[:, 0].argmax(axis=1)
-            starts, nodes = paths.indptr[:-1], paths.indices
-            ends = [np.maximum.reduceat(nodes * (nodes < 2 * k - 1), starts) for k in LEAVES]
-            accuracies.append((tree.classes_[answers[ends]] == y[test]).mean(axis=1))
+            answers = tree.classes_[tree.tree_.value[:, 0].argmax(axis=1)]
+            accuracies.append((answers[_leaves(tree, X[test])] == y[test]).mean(axis=1))
         self.accuracies_ = np.mean(accuracies, axis=0)
         tree.set_params(max_leaf_nodes=LEAVES[self.accuracies_.round(9).argmax()])
         self.best_estimator_ = tree.fit(X, y)
@@ -49,6 +47,17 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _leaves(tree: DecisionTreeClassifier, X: np.ndarray) -> np.ndarray:
+    """For each number of `LEAVES`, the node at which each row would end."""
+    splits = np.flatnonzero(tree.tree_.children_left >= 0)
+    parent = np.zeros(tree.tree_.node_count, np.intp)
+    parent[tree.tree_.children_left[splits]] = parent[tree.tree_.children_right[splits]] = splits
+    nodes = np.tile(tree.apply(X), (len(LEAVES), 1))
+    while (too_deep := nodes >= 2 * np.array(LEAVES)[:, None] - 1).any():
+        nodes[too_deep] = parent[nodes[too_deep]]
+    return nodes
 
 
 def tree_conditions(fitted: GridSearchCV | DecisionTreeClassifier) -> int:

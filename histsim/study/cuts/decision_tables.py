@@ -52,6 +52,6 @@ def _read(own: table_list.OwnTable) -> tuple[pd.DataFrame, list[str]]:
         X[name] = seconds(X[name], form) / 86_400
         notes.append(f"Column {name!r} holds dates or times, and is counted in days.")
     if examples.n_left_out:
-        notes.append(f"{examples.n_left_out:,} rows without {target!r} were left out.")
+        notes.append(f"Left out: {settings.count(examples.n_left_out)} without {target!r}.")
     X[target] = examples.y
     return X.reset_index(drop=True), [f"The classes are in column {target!r}.", *notes]
