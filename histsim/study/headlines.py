@@ -45,17 +45,16 @@ def summary(found: pd.DataFrame) -> pd.DataFrame:
 def turning(found: pd.DataFrame) -> dict[str, pd.Series]:
     """For one headline: each kind of choice that turns its sign, with each value's typical gain."""
     kinds = pd.DataFrame(dict(p.split(": ", 1) for p in c.split("; ")) for c in found.choice)
-    gain = found.gain.reset_index(drop=True)
-    typical = {kind: gain.groupby(kinds[kind]).median().round(9) for kind in kinds}
+    typical = {kind: _typical_by(found, kinds[kind].to_numpy()) for kind in kinds}
     return {kind: each for kind, each in typical.items() if each.min() < 0 < each.max()}
 
 
 def _sum_up(found: pd.DataFrame) -> dict[str, object]:
     gain, strongest = found.gain, found.strongest.iloc[0]
     moves = (f"{k} ({_points(x.min())} to {_points(x.max())})" for k, x in turning(found).items())
-    without = f"{_points(found.without.median())} ({strongest})" if pd.notna(strongest) else ""
+    without = f"{_points(_median(found, 'without'))} ({strongest})" if pd.notna(strongest) else ""
     return {
-        "typical": round(gain.median(), 9),
+        "typical": _median(found),
         "lowest": gain.min(),
         "highest": gain.max(),
         "choices": len(gain),
@@ -66,6 +65,18 @@ def _sum_up(found: pd.DataFrame) -> dict[str, object]:
     }
 
 
+def _median(found: pd.DataFrame, column: str = "gain") -> float:
+    """A choice has one vote, unless a column ``weight`` gives it a part of one."""
+    found = found.dropna(subset=column)
+    votes = found.reindex(columns=["weight"]).weight.fillna(1)
+    middle = [0.5 - 1e-7, 0.5 + 1e-7]  # where the votes split evenly, both sides count
+    return round(np.quantile(found[column], middle, weights=votes, method="inverted_cdf").mean(), 9)
+
+
+def _typical_by(found: pd.DataFrame, groups: np.ndarray) -> pd.Series:
+    return pd.Series({name: _median(some) for name, some in found.groupby(groups, sort=False)})
+
+
 def _points(gain: float) -> str:
     return f"{round(gain, 9):z.1f}".replace("-", "−")
 
@@ -73,7 +84,7 @@ def _points(gain: float) -> str:
 @styled
 def figure(found: pd.DataFrame) -> Figure:
     """A row of dots for each headline. Its end says how many of the choices are drawn."""
-    typical = found.groupby("headline", sort=False).gain.median()
+    typical = _typical_by(found, found.headline.to_numpy())
     n_choices = found.groupby("headline", sort=False).size()
     found = pd.concat(_thinned(found[found.headline == name]) for name in typical.index)
     headlines = found.groupby("headline", sort=False)
