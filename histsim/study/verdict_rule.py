@@ -6,7 +6,7 @@ A statement has one or more readings. Each answers True, False, or None if it le
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ import pandas as pd
 from histsim.study import statistics
 
 Answer = bool | None
-Scores = pd.Series | pd.DataFrame  # a row for each set or fold; a column for each version
+Scores: TypeAlias = pd.Series | pd.DataFrame  # a row for each set or fold, a column per version
 
 HOLDS, FAILS, UNDECIDED = VERDICTS = ("holds", "does not hold", "undecided")
 _WORDS = {True: "yes", False: "no", None: "open"}
@@ -69,7 +69,8 @@ def by_count(what: str, more: Scores, than: Scores | float, decimals: int = 0) -
         each = (f"{wins[k]} to {losses[k]}, by {_number(mean[k], 1)} ({k})" for k in lead)
         told = f"Sets for and against, and by how much on average: {'; '.join(each)}."
         return Reading(f"{what}. {told}", answers, tuple(lead.index))
-    values = pd.concat([each[lead.index] for each in (more, than) if np.ndim(each)], axis=1)
+    compared = [each for each in (more, than) if isinstance(each, pd.Series)]
+    values = pd.concat(compared, axis=1).loc[lead.index]
     sides = {"For": lead[""] > 0, "Against": lead[""] < 0, "Level": lead[""] == 0}
     parts = [f"{what}."]
     for side, chosen in sides.items():
