@@ -108,6 +108,15 @@ WAYS = {
     "repeated": rewriting(lambda cuts, column: cuts * 2),
     "sets": rewriting(lambda cuts, column: set(cuts)),
     "outer edges": rewriting(lambda cuts, column: [column.min(), *cuts, column.max()]),
+    "edges of some columns": rewriting(
+        lambda cuts, column: [column.min(), *cuts, column.max()] if column.min() < 0 else cuts
+    ),
+    "edges of the other columns": rewriting(
+        lambda cuts, column: cuts if column.min() < 0 else [*cuts, column.max()]
+    ),
+    "edges with a rounding error": rewriting(
+        lambda cuts, column: [*cuts, np.nextafter(column.max(), -np.inf)]
+    ),
     "lower edges": rewriting(lambda cuts, column: [column.min(), *cuts]),
     "upper edges": rewriting(lambda cuts, column: [*cuts, column.max()]),
     "wide edges": rewriting(lambda cuts, column: [column.min() - 0.01, *cuts, column.max() + 0.01]),
@@ -187,6 +196,23 @@ def test_the_outer_edges_of_numpys_bins_are_no_cuts():
 
     inner = accuracy(lambda *rows: [each[1:-1] for each in edges(*rows)])
     assert accuracy(edges) == inner == pytest.approx(94.0)
+
+
+@pytest.mark.parametrize("rewrite", [np.asarray, lambda edges: edges.round(2)])
+def test_outer_edges_are_no_cuts_where_only_one_column_has_them(rewrite):
+    def cuts(values, classes, kept=slice(None)):
+        return [[5.55], [3.05], rewrite(np.histogram_bin_edges(values[:, 2], 3))[kept], []]
+
+    fold = halves(IRIS)
+    assert (fold.discretize(cuts) == fold.discretize(lambda *rows: cuts(*rows, slice(1, -1)))).all()
+
+
+def test_a_class_at_the_greatest_value_of_every_column_keeps_its_cuts():
+    def where_each_class_starts(values, classes):
+        return [[column[classes == c].min() for c in set(classes)] for column in values.T]
+
+    table = pd.DataFrame({"a": [0, 1, 2] * 20, "b": [3, 4, 9] * 20, "y": list("ppq") * 20})
+    assert accuracy(where_each_class_starts, table) == 100
 
 
 @pytest.mark.parametrize("cuts", [[[1], []], [[0, 1], [0, 4]], [[0, 1], [0]]])

@@ -34,12 +34,13 @@ def discretize(method: Any, numbers: Values, train: Codes, y: Codes, names: Sequ
         if not callable(method):
             fault = f"{method!r} is no function, and has neither `transform` nor `predict`."
             raise SettingError("methods", fault)
-        result = method(numbers[train], y.copy())
-        cuts = _as_cuts(result, getattr(method, "__name__", "The function"), len(names))
-    return intervals(numbers, _inner(cuts, numbers[train]))
+        cuts = _inner_cuts(method, numbers[train], y)
+    return intervals(numbers, cuts)
 
 
-def _as_cuts(result: Any, name: str, n_columns: int) -> Cuts:
+def _cuts_of(function: Any, values: Values, y: Codes) -> Cuts:
+    name, n_columns = getattr(function, "__name__", "The function"), values.shape[1]
+    result = function(values.copy(), y.copy())
     try:
         cuts = [np.sort(np.fromiter(each, float)) for each in result]
     except (TypeError, ValueError):
@@ -52,19 +53,26 @@ def _as_cuts(result: Any, name: str, n_columns: int) -> Cuts:
     return cuts
 
 
-def _inner(cuts: Cuts, values: Values) -> Cuts:
-    """The distinct cuts within the range of the values, without the outer edges of bins.
+def _inner_cuts(function: Any, values: Values, y: Codes) -> Cuts:
+    """A function's distinct cuts within the range of the values, without the outer edges of bins.
 
-    A cut at the greatest value can be meant, as the median of a column that is mostly ones is. It
-    is an outer edge if the cuts end so in every column with more than two values. Where only one
-    such column has cuts, they must also start at its least value.
+    A cut at a column's greatest value can be meant, as the median of mostly ones is, or be an outer
+    edge. A second call tells which. It also gets a copy of that value's row, with the same class
+    and a greater value. An edge then moves up to the copy, and a cut that is meant does not.
     """
     low, high = values.min(axis=0), values.max(axis=0)
-    between = ((low < values) & (values < high)).any(axis=0)
-    telling = [j for j in np.flatnonzero(between) if len(cuts[j])]
-    ends = all(cuts[j][-1] >= high[j] for j in telling)
-    if ends and (len(telling) > 1 or any(cuts[j][0] <= low[j] for j in telling)):
-        cuts = [c[:-1] if (c >= top).any() else c for c, top in zip(cuts, high, strict=True)]
+    found = zip(_cuts_of(function, values, y), low, high, strict=True)
+    # An edge that is a sum of bins' widths may miss the greatest value by a rounding error.
+    cuts = [np.where(abs(c - b) <= 4 * np.spacing(abs(a) + abs(b)), b, c) for c, a, b in found]
+    if doubtful := [j for j in np.flatnonzero(low < high) if high[j] in cuts[j]]:
+        rows = values[:, doubtful].argmax(axis=0)
+        rise = (high - low) / np.e  # by which no edge of equal bins lands on the old greatest value
+        copies = values[rows] + rise * np.equal.outer(doubtful, range(len(cuts)))
+        again = _cuts_of(function, np.vstack([values, copies]), np.append(y, y[rows]))
+        for j in doubtful:
+            moved = sum(again[j] > high[j] + 0.75 * rise[j]) >= sum(cuts[j] >= high[j])
+            if moved and high[j] not in again[j]:
+                cuts[j] = cuts[j][cuts[j] < high[j]]
     return [np.unique(c[(a < c) & (c <= b)]) for c, a, b in zip(cuts, low, high, strict=True)]
 
 
