@@ -152,18 +152,31 @@ def critical_difference(ranks: pd.Series, groups: list[list[str]]) -> Figure:
 
 @styled
 def gains(panels: Mapping[str, pd.DataFrame], x_label: str) -> Figure:
-    """For each table of sets by comparisons: a bar for each column's mean, and a dot per set."""
-    figure = Figure(figsize=(7.2, 0.7 + sum(0.3 + 0.38 * t.shape[1] for t in panels.values())))
-    heights = [table.shape[1] for table in panels.values()]
-    axes = figure.subplots(len(panels), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
+    """For each table of sets by comparisons: a bar for each column's mean, and a dot per set.
+
+    The rows close up, and then the panels stand side by side, so that the figure fits a page.
+    """
+    n_rows = max(table.shape[1] for table in panels.values())
+    down = min(len(panels), max(1, int(8.3 // (0.3 + 0.17 * n_rows))))
+    across = -(-len(panels) // down)
+    down = -(-len(panels) // across)
+    height = min(9, 0.7 + down * (0.3 + 0.38 * n_rows))
+    figure = Figure(figsize=(max(7.2, 4.2 * across), height))
+    axes = [figure.add_subplot(down, across, 1 + place) for place in range(len(panels))]
+    for ax in axes[1:]:
+        ax.sharex(axes[0])
+    for ax in axes[:-across]:
+        ax.tick_params(labelbottom=False)
+    for ax in axes[-across:]:
+        ax.set_xlabel(x_label)
     for ax, title, table in zip(axes, short_labels(panels, 60), panels.values(), strict=True):
         rows, spread = np.arange(table.shape[1]), np.linspace(-0.25, 0.25, len(table))[:, None]
         spread *= len(table) > 1
         ax.barh(rows, table.mean(), color=SKY, label="mean")
-        ax.scatter(table, rows + spread, s=9, color=BLACK, lw=0, alpha=0.7, label="one table")
-        ax.set_yticks(rows, list(map("{}: {:+z.1f}".format, short_labels(table), table.mean())))
+        ax.scatter(table, rows + spread, s=9, color=BLACK, lw=0, alpha=0.7, label="one data set")
+        means = (f"{mean:+z.1f}".replace("-", "−") for mean in table.mean())
+        ax.set_yticks(rows, list(map("{}: {}".format, short_labels(table), means)))
         ax.axvline(0, color=GREY, linewidth=0.8)
         ax.set(title=title, ylim=(len(rows) - 0.5, -0.5))
-    axes[-1].set_xlabel(x_label)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
     return figure

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 # In the digits and lines of 8-point type, on the smallest page of `article`.
 PAGE_WIDTH, PAGE_LINES, GAP = 80, 50, 1.42
 WRAPS = 17  # a wider column may be broken into lines
+_BREAK = "\N{ZERO WIDTH SPACE}"
 _MARKS = {0.62: " .,:ilfj", 0.85: "cerstz_()", 1: "0123456789ago", 1.6: "mw%±→−-+<>=×"}
 _WIDTHS = {mark: width for width, marks in _MARKS.items() for mark in marks}
 _ESCAPES = str.maketrans(
@@ -21,10 +22,11 @@ _ESCAPES = str.maketrans(
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
     | {"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "≤": r"$\le$", "≥": r"$\ge$"}
     | {'"': r"\texttt{\char34}", "∞": r"$\infty$", "→": r"$\to$", "★": r"$\star$", "′": "$'$"}
-    | {"±": r"$\pm$", "×": r"$\times$", "⁻": "$^-$"}
+    | {"±": r"$\pm$", "×": r"$\times$", "⁻": "$^-$", _BREAK: r"\allowbreak{}"}
     | {mark: f"$^{digit}$" for digit, mark in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
 )
 _NUMBER = re.compile(r"([<≤]? ?[-+−]?\d[\d,]*)([.\d]*(?:[%†]|×10\S+| ± [.\d]+)?)")
+_CONTINUED = r"\emph{Continued from \tablename~\thetable}"
 _TABLE = r"""\begin{table}[htbp]
 \centering\fontsize{8}{9.5}\selectfont\tabcolsep=3pt
 %s\par\smallskip
@@ -47,15 +49,16 @@ def tables(cells: pd.DataFrame, name: str, caption: str, key: str) -> str:
     sizes = widths[:, 0] + GAP
     naming = (n for n in (1, 2, 3) if not cells.iloc[:, :n].duplicated().any())
     n_labels = next((n for n in naming if sizes[:n].sum() < 60), 1)
-    parts = (
-        part
-        for at in _fitting(sizes, PAGE_WIDTH, n_labels)
-        for part in _tabulars(heads[at], rows[:, at], widths[at], lines, n_labels - 1)
-    )
+    parts: list[str] = []
+    for at in _fitting(sizes, PAGE_WIDTH, n_labels):
+        some = rows[:, at]
+        if parts:  # further columns need only the rows that have something in them
+            some = some[(some[:, n_labels:] != "").any(axis=1)]
+        parts += _tabulars(heads[at], some, widths[at], lines, n_labels - 1)
     label = re.sub(r"[^\w-]", "-", name, flags=re.ASCII)
     first = rf"\caption{{{_text(caption)}}}\label{{tab:{label}}}"
     return "".join(
-        _TABLE % (r"\emph{Continued}" if later else first, part, _from_markdown(key))
+        _TABLE % (_CONTINUED if later else first, part, _from_markdown(key))
         + "\\clearpage\n" * (later % 16 == 15)  # LaTeX can hold back only so many floats
         for later, part in enumerate(parts)
     )
@@ -73,13 +76,16 @@ def _tabulars(
     given = least + (most - least) * np.clip(spare / ((most - least).sum() or 1), 0, 1)
     wraps = most - given > 0.01
     kinds, columns = zip(*map(_column, rows.T, np.where(wraps, given, 0)), strict=True)
-    # A word to a line keeps long headings from widening their columns.
-    stacks = (r"\\".join(_text(head).split()) for head in heads)
+    stacks = map(_stacked, heads, given)
     sides = ("r" if kind == "r" else "l" for kind in kinds)
     head = " & ".join(map(r"\shortstack[{}]{{\strut {}}}".format, sides, stacks))
     cells, wrapping = np.array(columns, object).T, np.flatnonzero(wraps)
     heights = [max([1, *(ceil(1.1 * _width(r[at]) / given[at]) for at in wrapping)]) for r in rows]
-    for page in _fitting(heights, lines):
+    pages = list(_fitting(heights, lines))
+    evenly = list(
+        _fitting(heights, min(lines, sum(heights) / len(pages) + max(heights, default=0)))
+    )
+    for page in min(evenly, pages, key=len):  # so that no page has just the last few rows
         shown, groups = cells[page], rows[page, :n_grouping]
         shown[1:, :n_grouping][np.logical_and.accumulate(groups[1:] == groups[:-1], axis=1)] = ""
         body = "".join(" & ".join(row) + " \\tabularnewline\n" for row in shown)
@@ -87,10 +93,18 @@ def _tabulars(
         yield rf"\begin{{tabular}}{ruled}\end{{tabular}}"
 
 
+def _stacked(head: str, width: float) -> str:
+    """A heading in as many lines as keep it from widening its column."""
+    words = head.split()
+    lines = _fitting([_width(word + " ") for word in words], width + _width(" "))
+    return r"\\".join(_text(" ".join(words[at] for at in line)) for line in lines)
+
+
 def _column(cells: NDArray, wrap_at: float) -> tuple[str, list[str]]:
     """A column's type and cells. Numbers line up at their decimal points."""
     if wrap_at:
-        return f"p{{{wrap_at / 2:.1f}em}}", [rf"\raggedright {_text(cell)}" for cell in cells]
+        wrapped = [rf"\raggedright {_text(_broken(cell, _BREAK))}" for cell in cells]
+        return f"p{{{wrap_at / 2:.1f}em}}", wrapped
     numbers = {cell: found.groups() for cell in cells if (found := _NUMBER.fullmatch(cell))}
     if 2 * len(numbers) <= len(set(cells) - {""}):
         return "l", list(map(_text, cells))
@@ -107,9 +121,14 @@ def _text(words: str) -> str:
     return re.sub(r"(?<![^\s(\[])-(?=\.?\d)", "−", words).translate(_ESCAPES)
 
 
+def _broken(words: str, mark: str) -> str:
+    """With ``mark`` where a very long word, such as a path, may be broken."""
+    return re.sub(r"\S{40,}", lambda word: re.sub(r"(?<=[-/#_(])", mark, word[0]), words)
+
+
 def _widths(head: str, column: NDArray) -> tuple[float, float]:
     """The least width that a column can do with, and the most that it can use."""
-    word = max(map(_width, ["", *" ".join([head, *column]).split()]))
+    word = max(map(_width, ["", *head.split(), *_broken(" ".join(column), " ").split()]))
     parts = zip(*(found.groups() for found in map(_NUMBER.fullmatch, column) if found), strict=True)
     most = max([word, *map(_width, column), sum(max(map(_width, part)) for part in parts)])
     return min(most, max(1.1 * word, WRAPS)), most

@@ -10,20 +10,21 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from histsim.settings import count
 from histsim.study import show
 
 LEVEL = 0.05
 ALL_SETS = "mean of sets"
 PERCENTAGES = ("accuracy", "balanced accuracy", "accuracy with a default", "coverage")
-KEY = """The gain is in points, and ± is half of its 95% interval across tables. Wins and losses
-count tables, and p is from Wilcoxon's test across them, without correction."""
+KEY = """The gain is in points, and ± is half of its 95% interval across data sets. Wins and losses
+count sets, and p is from Wilcoxon's test across them, without correction."""
 _DISAGREE = """ † Of the interval and the test, only one rules out a gain of 0. The interval is for
-the mean, which a few tables can sway; the test asks how steadily a gain recurs."""
-_ONE_TABLE = " A lone table has no ±. In brackets is a 95% interval for that very table."
-_ONLY_ONE = """The gain is in points. In brackets is its 95% interval on this very table, with
+the mean, which a few sets can sway; the test asks how steadily a gain recurs."""
+_ONE_TABLE = " A lone set has no ±. In brackets is a 95% interval for that very set."
+_ONLY_ONE = """The gain is in points. In brackets is its 95% interval on this very data set, with
 Nadeau and Bengio's correction for overlapping training rows. It is not corrected for the number of
 comparisons."""
-_WITHOUT = " *Without one* is the gain when the table that does most for it is left out."
+_WITHOUT = " *Without one* is the gain when the set that does most for it is left out."
 _SWAY = ["strongest", "without"]
 _FEW = 13  # up to so many gains, a tie makes SciPy try every choice of signs, one call for each
 
@@ -99,6 +100,19 @@ def _wilcoxon(gains: np.ndarray) -> float:
     return float(np.mean(abs(sums) >= abs(ranks @ np.sign(gains))))
 
 
+def too_few_sets(n_sets: int, n_tests: int) -> str:
+    """A warning if Wilcoxon's test with Holm's correction cannot pass, whatever the gains are.
+
+    >>> too_few_sets(6, 10)
+    ' With 10 comparisons it takes at least 9 sets for a corrected p to fall below 0.05.'
+    >>> too_few_sets(9, 10)
+    ''
+    """
+    needed = int(np.log2(2 * max(n_tests, 1) / LEVEL)) + 1  # wins on all n sets give p = 2 / 2^n
+    words = f"it takes at least {needed} sets for a corrected p to fall below {LEVEL}."
+    return f" With {count(n_tests, 'comparison')} {words}" if n_sets < needed else ""
+
+
 def without_one(gains: pd.Series) -> dict[str, Any]:
     """The set that does most for the sign of the mean gain, and the mean ``without`` that set."""
     strongest = (gains * (np.sign(round(gains.mean(), 9)) or 1)).round(9).idxmax()
@@ -124,15 +138,18 @@ def paired(
     return pd.DataFrame(results, columns=columns)
 
 
-def show_gains(table: pd.DataFrame, name: str | None, caption: str, holm_over: str = "") -> None:
+def show_gains(
+    table: pd.DataFrame, name: str | None, caption: str, holm_over: str = "", note: str = ""
+) -> None:
     """Show comparisons, each under one label; ``name`` also saves them.
 
     Columns before ``method`` join the label, unless several rows all say the same there: that is
-    for the caption. ``holm_over`` says which rows ``p_holm`` corrects for.
+    for the caption. ``holm_over`` says which rows ``p_holm`` corrects for, and ``note`` follows
+    that in the key.
     """
-    key = KEY + (f" `p_holm` is corrected by Holm's method for {holm_over}." if holm_over else "")
+    key = KEY + f" The corrected p is by Holm's method, for {holm_over}." * bool(holm_over) + note
     table = table.reset_index(drop=True)
-    pvalues = table.filter(["p", "p_holm"])
+    pvalues = table.filter(["p", "p_holm"]).rename(columns={"p_holm": "corrected p"})
     tests = pvalues.map("{:.3f}".format).mask(pvalues < 0.001, "<0.001")
     label = table.method.str.replace(r"(,.*)", r"\1,", regex=True) + " over " + table.against
     context = table.iloc[:, : table.columns.get_loc("method")]
@@ -146,7 +163,8 @@ def show_gains(table: pd.DataFrame, name: str | None, caption: str, holm_over: s
     shown["p"] = shown.p.mask(disagree, shown.p + "†")
     key += _DISAGREE * bool(disagree.any()) + _ONE_TABLE * bool(alone.any())
     if "without" in table:
-        shown["without one"] = table.without.map("{:z.1f} (".format) + table.strongest + ")"
+        without = table.without.map("{:z.1f}".format).str.replace("-", "−")
+        shown["without one"] = without + " (" + table.strongest + ")"
         key += _WITHOUT
     if alone.all() and "here" in table:  # one table gives no test across tables
         shown, key = shown[["gain"]], _ONLY_ONE

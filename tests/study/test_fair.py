@@ -390,8 +390,10 @@ def test_a_study_of_ones_own_methods_gets_a_report_on_those_alone(report_of):
     for name, drawing in run.figures.items():
         assert "medians" in render(drawing).decode(), name
     assert len(run.figures) == 3
-    scope = "Scored by accuracy, with Naive Bayes after the cuts, on iris and wine."
+    scope = ", with Naive Bayes after the cuts, on iris and wine."
     assert run.text.count(scope) == 5  # each table above the last section
+    assert run.text.count(f"Scored by accuracy{scope}") == 3  # not the sizes, nor all the scores
+    assert "With 2 comparisons it takes at least 7 sets" in run.text
 
 
 def test_a_study_of_ones_own_file_leaves_out_the_papers_flaws_and_the_ranks(report_of, loans):

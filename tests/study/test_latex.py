@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from histsim.plots import roses
-from histsim.study import datasets, latex, show
+from histsim.study import charts, datasets, latex, show
 from histsim.study.paths import DATA, ROOT
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex and pdftotext")
@@ -58,7 +58,8 @@ def test_a_table_of_all_methods_by_all_sets_is_whole(tmp_path, size, turned):
     show.table(frame.T if turned else frame, "t", 2, "Accuracy", "In per cent.")
     text = compiled(tmp_path, size=size)
     assert sorted(re.findall(r"\d\d\.\d\d", text)) == [f"{n:.2f}" for n in numbers.flat]
-    assert text.count("Table 1") == 1 and text.count("In per cent.") == text.count("Continued") + 1
+    assert text.count("Table 1:") == 1
+    assert text.count("In per cent.") == text.count("Continued from Table 1") + 1
 
 
 @pytest.mark.parametrize("size", [10, 12])
@@ -141,13 +142,31 @@ def test_every_table_of_the_results_compiles(tmp_path):
             show.save_table(cells.head(60), file.stem, 3, *words.get(file.stem, ["Not shown"]))
     names = sorted(file.stem for file in tmp_path.glob("tables/*.tex"))
     text = compiled(tmp_path, "\n".join(rf"\input{{tables/{name}}}\clearpage" for name in names))
-    assert len(names) > 30 and f"Table {len(names)}:" in text and not re.search(r"\de-\d\d", text)
+    assert len(names) > 30 and f"Table {len(names)}:" in text
+    assert not re.search(r"(?<!=)\de-\d\d", text)  # a setting in the protocol stays as it is typed
 
 
 def test_a_group_of_rows_is_named_once_on_each_page():
     rows = [[name, f"method {n}", "1.0", ""] for name in ("a.csv", "b.csv") for n in range(30)]
+    rows = rows[10:]
     pages = latex.tables(pd.DataFrame(rows, columns=["set", "method", "x", "blank"]), "t", "", "")
     assert "blank" not in pages
     pages = pages.split(r"\end{table}")[:-1]
     assert [(page.count("a.csv"), page.count("b.csv")) for page in pages] == [(1, 1), (0, 1)]
-    assert sum(page.count("method ") for page in pages) == 60
+    assert sum(page.count("method ") for page in pages) == 50
+    assert min(page.count("method ") for page in pages) > 20
+
+
+def test_further_columns_leave_out_their_blank_rows():
+    cells = pd.DataFrame([["north", *["1.000"] * 11, ""], ["south", *["1.000"] * 11, "far" * 9]])
+    first, further = latex.tables(cells, "t", "", "").split("Continued")
+    assert "north" in first and "south" in further and "north" not in further
+
+
+@pytest.mark.parametrize(("n_methods", "n_rivals"), [(3, 10), (5, 18)])
+def test_the_gains_of_many_methods_fit_a_page(tmp_path, n_methods, n_rivals):
+    gains = pd.DataFrame(np.eye(6, n_rivals)).add_prefix("Cuts Selection, dropping ")
+    show.figure(charts.gains(dict.fromkeys("abcde"[:n_methods], gains), "gain"), "f", "Gains")
+    picture = r"\includegraphics[width=\linewidth]{figures/f}\caption{%s}" % ("Some words. " * 20)
+    text = compiled(tmp_path, rf"\begin{{figure}}{picture}\end{{figure}}")
+    assert text.count("dropping") == n_methods * n_rivals

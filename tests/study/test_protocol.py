@@ -13,7 +13,7 @@ from sklearn.preprocessing import KBinsDiscretizer
 from sklearn.tree import DecisionTreeClassifier
 
 import histsim as hs
-from histsim.study.cuts import contestants, fair, protocol
+from histsim.study.cuts import contestants, decision_tables, fair, protocol
 
 IRIS = hs.datasets.load("iris")
 
@@ -71,9 +71,15 @@ def test_gaps_text_and_tests_are_stated_where_they_apply(stated):
     assert (
         "occur in mine." in rows["missing values"] and "except for tree" in rows["missing values"]
     )
-    own = stated({"own": pd.DataFrame(IRIS.to_dict("list"))}, {})
-    assert "own (150 × 4, 3 in column species)" in own["data sets"]
     assert "occur in mine," in rows["text"] and "Wilcoxon" in rows["tests"]
+
+
+def test_what_was_done_to_a_file_is_stated_without_the_advice(stated, tmp_path):
+    IRIS.rename_axis("id").to_csv(tmp_path / "own.csv")
+    tables, notes = decision_tables.load([str(tmp_path / "own.csv")])
+    words = stated(tables, {}, notes=notes)["data sets"]
+    assert "own.csv (150 × 4, 3)" in words and "column 'species'" in words
+    assert words.endswith("'id' was left out as an identifier.")
 
 
 def test_the_stated_splitter_and_smoothing_give_the_benchs_numbers(stated):

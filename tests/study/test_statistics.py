@@ -68,7 +68,7 @@ def test_a_comparison_is_shown_under_one_label_and_saved_in_its_parts(monkeypatc
         "a, tuned, over b (all)": ["12.0 ± 25.7", 6, 0, "0.031†"],
         "a, tuned, over b (one)": ["2.0 (0.0 to 4.0)", 1, 0, "1.000"],
     }
-    assert "†" in calls["key"] and "lone table" in calls["key"]
+    assert "†" in calls["key"] and "lone set" in calls["key"]
 
 
 def test_one_table_gets_its_interval_alone_and_its_name_on_no_row(monkeypatch):
@@ -130,7 +130,7 @@ def test_a_gain_is_also_given_without_the_table_that_does_most_for_it(monkeypatc
     rows.loc[(rows.set == "c") & (rows.method == "a"), "score"] += 60
     found = statistics.paired(rows, "score", [("a", "b"), ("b", "a")], sway=True)
     statistics.show_gains(found, "gains", "")
-    assert calls["shown"]["without one"].tolist() == ["-2.0 (c)", "2.0 (c)"]
+    assert calls["shown"]["without one"].tolist() == ["−2.0 (c)", "2.0 (c)"]
     assert calls["saved"][["gain", "without"]].to_numpy().tolist() == [[8, -2], [-8, 2]]
 
 

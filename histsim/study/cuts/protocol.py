@@ -31,10 +31,15 @@ def scored(score: str | Iterable[str], classifier: str | Iterable[str], sets: It
     >>> scored("accuracy", ["rules", "tree"], ["iris", "mine.csv"])
     'Scored by accuracy, with rough-set rules or tree after the cuts, on iris and mine.csv.'
     """
-    scores, classifiers = ([x] if isinstance(x, str) else list(x) for x in (score, classifier))
+    scores = [score] if isinstance(score, str) else list(score)
+    return f"Scored by {_joined(scores)}{setting(classifier, sets)}."
+
+
+def setting(classifier: str | Iterable[str], sets: Iterable[str]) -> str:
+    """The end of that sentence: what follows the cuts, if anything does, and the sets."""
+    classifiers = [classifier] if isinstance(classifier, str) else classifier
     after = _joined(["rough-set rules" if name == "rules" else name for name in classifiers], "or")
-    cuts = f", with {after} after the cuts," if after else ""
-    return f"Scored by {_joined(scores)}{cuts} on {named_sets(sets)}."
+    return f", with {after} after the cuts," * bool(after) + f" on {named_sets(sets)}"
 
 
 def named_sets(sets: Iterable[str]) -> str:
@@ -62,16 +67,18 @@ def show_protocol(
     scores: Iterable[str] = SCORES,
     more: Mapping[str, str] | None = None,
     libraries: bool = True,
+    notes: Iterable[str] = (),
 ) -> None:
     """Show and save the table from which a methods section can be written.
 
     A method is the object that ran, or a sentence on it. ``classifiers`` followed the cuts, and
     ``more`` has further rows. Without ``libraries``, only histsim's own version is named.
+    ``notes`` say how files were read.
     """
     ran = {key: estimators.fresh(m) for key, m in methods.items() if not isinstance(m, str)}
     packages = ["histsim", *["scikit-learn", "numpy", "scipy", "pandas"] * libraries]
     rows = {
-        "data sets": _sizes(tables),
+        "data sets": " ".join([_sizes(tables), *map(_without_advice, notes)]),
         "folds": _folds(seeds),
         "missing values": _gaps(tables, ran),
         **_text(tables),
@@ -92,8 +99,7 @@ def show_protocol(
 
 def _sizes(tables: Tables) -> str:
     sizes = [
-        f"{name} ({len(t):,} × {t.shape[1] - 1}, {t.iloc[:, -1].nunique()}"
-        + (")" if datasets.about(t) else f" in column {t.columns[-1]})")
+        f"{name} ({len(t):,} × {t.shape[1] - 1}, {t.iloc[:, -1].nunique()})"
         for name, t in tables.items()
     ]
     leaks = [
@@ -103,6 +109,17 @@ def _sizes(tables: Tables) -> str:
         if column not in table
     ]
     return f"With their rows × columns, and classes: {'; '.join(sizes)}.{''.join(leaks)}"
+
+
+def _without_advice(note: str) -> str:
+    """What was done to a file, but not which option would change that.
+
+    >>> _without_advice("a.csv: Column 'id' was left out; pass use=['id'] to keep it.")
+    "a.csv: Column 'id' was left out."
+    >>> _without_advice("a.csv: Read as cp1252; if letters look wrong, pass encoding.")
+    'a.csv: Read as cp1252.'
+    """
+    return re.sub(r"[;.] ([Ii]f [^,]*, )?[Pp]ass .*", ".", note)
 
 
 def _folds(seeds: Sequence[int]) -> str:
@@ -140,8 +157,8 @@ def _text(tables: Tables) -> dict[str, str]:
 
 def _tests(n_sets: int) -> str:
     here = (
-        "An interval in brackets is for the very sets used. It is Student's, over the folds, with "
-        "Nadeau and Bengio's (2003) correction for overlapping training rows"
+        "An interval in brackets, where one is given, is for the very sets used. It is Student's, "
+        "over the folds, with Nadeau and Bengio's (2003) correction for overlapping training rows"
     )
     level = f"Intervals are {1 - statistics.LEVEL:.0%} ones."
     if n_sets == 1:
@@ -149,8 +166,7 @@ def _tests(n_sets: int) -> str:
     return (
         f"{level} A gain is averaged over each set's folds, and then over the sets, which weigh "
         "alike. Its ± is Student's, across the sets. Its p is from Wilcoxon's two-sided "
-        "signed-rank test across the sets, without those that are level; p_holm has Holm's "
-        "correction. "
+        "signed-rank test across the sets, without those that are level. "
         f"{here}, and with Welch's degrees of freedom."
     )
 
@@ -225,7 +241,10 @@ _AFTER_CUTS = {
     ),
 }
 _SELECTION = "The MD cut nearest to each valley of a column's histogram."
-_PRINTED = "The histogram of n rows has 1 + log2 n bins, rounded down."
+_PRINTED = (
+    "The histogram of n rows has 1 + log2 n bins, rounded down. A valley is a minimum whose two "
+    "nearest maxima are on average over k times as high."
+)
 _GUARDED = "A valley must be deeper than counting noise, and several numbers of bins are tried."
 _BUILT_IN = {
     "MD": "Maximal discernibility: cuts are added until they part all the training rows of "

@@ -140,5 +140,7 @@ def show_choices(choices: Mapping[str, tuple[Iterable[Any], str]], caption: str)
     words = {name: (list(map(str, values)), usual) for name, (values, usual) in choices.items()}
     varied = {name: ("; ".join(each), usual) for name, (each, usual) in words.items() if each[1:]}
     table = pd.DataFrame.from_dict(varied, "index", columns=["tried", "usual"])
-    key = "A table or figure that does not name a choice uses the usual one."
+    key = """A table or figure that does not name a choice uses the usual one. The valley rule and
+    the other columns are choices of Cuts Selection. Equation 1 is the rule of Ognjenovic et al.
+    (2022), and the other columns are those in which no cut is selected."""
     show.table(table.rename_axis("choice"), "controls-choices", caption=caption, key=key)
