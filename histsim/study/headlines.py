@@ -15,23 +15,28 @@ unit that supports it most is left out. *Depends on* names each kind of choice t
 typical gain across 0, and says how far it moves."""
 
 
-def rows(name: str, gains: pd.DataFrame) -> pd.DataFrame:
+def rows(name: str, gains: pd.DataFrame, weights: np.ndarray | None = None) -> pd.DataFrame:
     """The mean gain under each choice, with its 95% interval across the columns.
 
     The index has a named level for each kind of choice. A column is a table or another unit.
     The ``strongest`` unit is the one that does most for the sign of the typical gain.
+    A choice has one vote in that, unless ``weights`` gives it a part of one.
     """
-    gains = gains.dropna(how="all")
+    scored = gains.notna().any(axis=1).to_numpy()
+    gains, votes = gains[scored], None if weights is None else weights[scored]
     choices = gains.index.to_frame().to_dict("records")
     mean, margin, _ = intervals(gains).to_numpy().T
     found = pd.DataFrame({"gain": mean, "low": mean - margin, "high": mean + margin}).round(9)
     found.insert(0, "choice", ["; ".join(f"{k}: {v}" for k, v in c.items()) for c in choices])
     found.insert(0, "headline", name)
+    found = found.assign(strongest=None, without=np.nan)
+    if votes is not None:
+        found["weight"] = votes
     if gains.shape[1] < 2 or gains.empty:
-        return found.assign(strongest=None, without=np.nan)
+        return found
     others = (gains.count(axis=1) - 1).replace(0, np.nan)
     pulls = gains.sub(mean, axis=0).div(others, axis=0).fillna(0)  # of each unit on each mean
-    at = (pulls.mean() * (np.sign(found.gain.median()) or 1)).round(9).argmax()
+    at = (np.average(pulls, 0, votes) * (np.sign(_median(found)) or 1)).round(9).argmax()
     without = (mean - pulls.iloc[:, at]).round(9).to_numpy()
     return found.assign(strongest=str(gains.columns[at]), without=without)
 

@@ -15,10 +15,11 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
 from histsim import Circular, compare, histogram, pairwise
+from histsim.study import latex
 from histsim.study.circular import entrants, own_task, retrieval
 from histsim.study.circular import rivals as fast
 from histsim.study.circular.entrants import Entrant
-from histsim.study.circular.fair_tables import within_bounds
+from histsim.study.circular.fair_tables import corrected, within_bounds
 from histsim.study.circular.retrieval import Searches
 from histsim.study.circular.samples import shares
 from histsim.study.circular.sampling import Samples
@@ -554,6 +555,44 @@ def test_a_report_on_a_file_holds_only_what_applies(on_file, sightings):
     protocol = run.tables["circular-fair-test-protocol"]["description"]
     assert protocol["software"] == f"histsim {version('histsim')}"
     assert protocol["seeds"].startswith("None")
+
+
+def test_the_protocol_defines_each_measure_under_its_name_in_the_tables(on_file, sightings):
+    def mine(H, G):
+        """Minus the squared gap
+        between the shares.
+
+        Not this paragraph.
+        """
+        return -cdist(shares(H), shares(G), "sqeuclidean")
+
+    three = "modulo MPAC,nominal MPAC,Turunen"
+    run = on_file(sightings, measures=[mine, partial(cosine)], contestants=three)
+    protocol = run.tables["circular-fair-test-protocol"]["description"].filter(like="measure, ")
+    protocol = protocol.rename(lambda step: step.removeprefix("measure, "))
+    assert list(protocol.index) == ["mine", "partial", "MPAC", "bin by bin"]
+    assert protocol["mine"] == "Minus the squared gap between the shares."
+    assert protocol["partial"] == "Supplied for this run."
+
+
+def test_holm_counts_rivals_that_rank_alike_once():
+    levels = [["mine"], ["wind", "flights"], ["nominal", "Turunen", "Kuiper"]]
+    index = pd.MultiIndex.from_product(levels, names=["measure", "task", "against"])
+    p = pd.Series([0.01, 0.01, 0.3, 0.04, 0.04, 0.001], index)
+    found = corrected(p, {"nominal": "bin by bin", "Turunen": "bin by bin"})
+    assert found.index.equals(index)
+    assert found.tolist() == pytest.approx([0.02, 0.02, 0.3, 0.04, 0.04, 0.002])
+
+
+def test_the_tables_by_bins_fit_across_a_page(on_file, sightings):
+    with mock.patch("histsim.study.show.table") as shown:
+        run = on_file(sightings, measures=[cosine], bins=[9, 18, 24, 36, 72, 144, 288])
+    tables = {call.args[1]: call.args[0] for call in shown.call_args_list if len(call.args) == 5}
+    for name in "circular-fair-test-bins", "circular-fair-test-gains-by-bins":
+        cells = tables[name].round(1).reset_index().astype(str)
+        assert "Continued" not in latex.tables(cells, name, "", ""), name
+    gain = tables["circular-fair-test-gains-by-bins"].at[("cosine", "24"), "over MPAC"]
+    assert gain == run.tables["circular-fair-test-gains-by-bins"].iloc[0][24]
 
 
 def test_an_exported_table_names_its_task_once(on_file, sightings):

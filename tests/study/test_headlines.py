@@ -71,3 +71,15 @@ def test_many_choices_are_thinned_to_dots_that_keep_their_range():
     dots, _, _, typical = ax.lines[:4]
     drawn = dots.get_xdata()
     assert (len(drawn), min(drawn), max(drawn), *typical.get_xdata()) == (150, 0, 999, 499.5)
+
+
+def test_the_strongest_unit_supports_the_sign_that_the_votes_give():
+    # Five draws share a vote and gain a little; two choices with a vote each lose, through "a".
+    gains = pd.DataFrame([[-3, 0, 6]] * 5 + [[-9, 0, 3]] * 2, columns=list("abc"))
+    gains = gains.rename_axis("draw")
+    assert headlines.rows("A over B", gains).strongest[0] == "c"
+    found = headlines.rows("A over B", gains, np.array([0.2] * 5 + [1, 1]))
+    assert headlines.summary(found).loc["A over B", ["typical", "without one"]].tolist() == [
+        -2,
+        "1.5 (a)",
+    ]

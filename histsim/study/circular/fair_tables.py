@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from histsim.comparison import holm
 from histsim.plots.style import BLACK
 from histsim.study import charts, headlines, show
 from histsim.study.circular.trials import NO_DRAW, REPEATS
@@ -16,6 +17,7 @@ MARGIN = "± is half of a 95% interval across the units (Student's)."
 BRACKETS = "In brackets is a 95% interval across the units (Student's, kept within 0 to 100)."
 CHOSEN = """ Against a smoothed rival, each unit is scored on both sides with the bins, and any
 blur, that suit the other units best."""
+VOTES = " In a median, choices that differ only in the draw or the origin share one vote."
 NOT_RUN = " A blank cell was not run, since the readings are too few or too coarse for it."
 
 
@@ -39,12 +41,22 @@ class Tables:
         )
         return f"Task{'s' * (len(self.jobs) > 1)}: {'; and '.join(each)}."
 
-    def scores(self, found: pd.DataFrame, across: str, name: str, how: str) -> None:
-        """Scores with their intervals, with a column for each value of the level ``across``."""
-        cells = _side_by_side(within_bounds(found), across)
-        shown = cells.rename(self.labels, level="measure")
-        caption = f"Score, {SCORE}, {how}. {self.about}"
-        self._show(shown[~shown.index.duplicated()], name, caption, BRACKETS, saved=cells)
+    def scores_by_bins(self, found: pd.DataFrame, name: str) -> None:
+        """A column for each number of bins. Only the CSV has room for every interval."""
+        each = intervals(found)
+        shown = _side_by_side(each["mean"], "bins").rename(columns=str)
+        shown["largest margin"] = _side_by_side(each.margin, "bins").max(axis=1)
+        key = """A margin is half of a 95% interval across the units (Student's). The last column
+        has the largest in its row."""
+        saved = _side_by_side(within_bounds(found), "bins")
+        self._scores(shown, name, "from all the readings, by the number of bins", key, saved)
+
+    def scores_by_readings(self, found: pd.DataFrame, name: str) -> None:
+        """Scores with chosen bins, and their intervals, with a column for each size of sample."""
+        cells = _side_by_side(within_bounds(found), "readings")
+        key = f"""{BRACKETS} Each unit is scored with the bins, and any blur, that suit the other
+        units best."""
+        self._scores(cells, name, "by the number of readings in a sample", key, cells)
 
     def lines(self, scores: pd.Series, name: str) -> None:
         """A figure of the scores by task, measure and bins, with a dotted line for guessing."""
@@ -60,11 +72,26 @@ class Tables:
         alt = "A panel for each task, with a line for each measure against the number of bins."
         show.figure(figure, name, caption, alt)
 
-    def gains(self, gains: pd.DataFrame, across: str, name: str, how: str) -> None:
-        """Likewise for gains."""
+    def gains(self, gains: pd.DataFrame, across: str, name: str, how: str, key: str = "") -> None:
+        """Gains with their margins, with a column for each value of the level ``across``."""
         cells = _side_by_side(with_margins(gains), across)
         shown = self._without_task(cells).rename(columns=dict.fromkeys(self._only_task, "gain"))
-        self._show(shown, name, self._gain_caption(how), MARGIN, saved=cells)
+        self._show(shown, name, self._gain_caption(how), f"{MARGIN} {key}", saved=cells)
+
+    def gains_by_bins(
+        self, gains: pd.DataFrame, duels: Mapping[str, tuple[str, str, str]], name: str
+    ) -> None:
+        """A column for each rival, since one for each number of bins would not fit a page.
+
+        ``duels`` has the measure, rival and task of each headline.
+        """
+        cells = with_margins(gains)
+        rows = [(*duels[headline], str(n_bins)) for headline, n_bins in cells.index]
+        index = pd.MultiIndex.from_tuples(rows, names=["measure", "rival", "task", "bins"])
+        shown = _side_by_side(cells.set_axis(index).rename(self.labels, level="measure"), "rival")
+        shown = shown.rename(columns=self.labels).add_prefix("over ").fillna("")
+        caption = self._gain_caption("by the number of bins")
+        self._show(shown, name, caption, MARGIN, saved=_side_by_side(cells, "bins"))
 
     def pairs(self, tests: pd.DataFrame, names: list[str], name: str) -> None:
         """``tests`` has a gain, margin, p and p_holm for each measure, task and rival."""
@@ -83,7 +110,8 @@ class Tables:
         show.save_table(every.assign(weight=every.weight.map("{:.9g}".format)), name)
         every = self._without_task(every.set_index("headline")).reset_index()
         caption = self._gain_caption("across the choices")
-        self._show(headlines.summary(every), f"{name}-summary", caption, headlines.KEY)
+        key = headlines.KEY + VOTES * bool((every.weight < 1).any())
+        self._show(headlines.summary(every), f"{name}-summary", caption, key)
         if figure:
             alt = "A row of dots for each headline, with a dot for the gain under each choice."
             show.figure(headlines.figure(every), name, caption, alt)
@@ -95,7 +123,9 @@ class Tables:
         shown = both.assign(difference=with_margins(own - theirs))
         caption = f"Points of the score, {SCORE}, lost with fewer bins or readings. {self.about}"
         saved = both.join(excess).assign(p=excess.p.map("{:.2g}".format))
-        key = f"A positive difference means that bin by bin loses less. {MARGIN}"
+        key = f"""A loss is the score with the most bins or readings less that with the fewest,
+        averaged over the other choices. A positive difference means that bin by bin loses less.
+        {MARGIN}"""
         self._show(shown.rename(self.labels, level="measure"), name, caption, key, saved)
 
     @property
@@ -110,6 +140,13 @@ class Tables:
         if self._only_task and table.index.nlevels == 1:
             return table.rename(lambda name: name.removesuffix(f", {self._only_task[0]}"))
         return table
+
+    def _scores(
+        self, shown: pd.DataFrame, name: str, how: str, key: str, saved: pd.DataFrame
+    ) -> None:
+        shown = shown.rename(self.labels, level="measure")
+        caption = f"Score, {SCORE}, {how}. {self.about}"
+        self._show(shown[~shown.index.duplicated()], name, caption, key, saved)
 
     def _show(
         self,
@@ -134,9 +171,17 @@ def under_every_choice(name: str, gains: pd.DataFrame) -> pd.DataFrame:
     choices = gains.index.to_frame(index=False)
     voters = choices.groupby([level for level in choices if level not in REPEATS]).readings
     fixed = [level for level in choices.drop(columns="readings") if choices[level].nunique() == 1]
-    rows = headlines.rows(name, gains.droplevel(fixed)).round(3)
+    weights = 1 / voters.transform("size").to_numpy()
+    rows = headlines.rows(name, gains.droplevel(fixed), weights).round(3)
     rows["choice"] = rows.choice.str.replace(f"; draw: {NO_DRAW}", "")
-    return rows.assign(weight=1 / voters.transform("size"))
+    return rows.assign(weight=weights)
+
+
+def corrected(p: pd.Series, labels: Mapping[str, str]) -> pd.Series:
+    """Holm's p-values within each measure and task. Rivals that share a label count as one."""
+    named = p.rename(labels, level="against")
+    once = named[~named.index.duplicated()].groupby(["measure", "task"]).transform(holm)
+    return once.reindex(named.index).set_axis(p.index)
 
 
 def with_margins(scores: pd.DataFrame) -> pd.Series:
