@@ -11,8 +11,8 @@ MOST_DOTS = 150
 KEY = """Gains are in points, and *typical* is their median over the choices. *Ahead* and *behind*
 count the choices with a gain and with a loss; any others are level. In brackets are the clear
 ones, whose 95% interval leaves out 0. *Without one* is the typical gain when the table or other
-unit that supports it most is left out. *Depends on* names each kind of choice that moves the
-typical gain across 0, and says how far it moves."""
+unit that supports it most, on average over the choices, is left out. *Depends on* names each kind
+of choice that moves the typical gain across 0, and says how far it moves."""
 
 
 def rows(name: str, gains: pd.DataFrame, weights: np.ndarray | None = None) -> pd.DataFrame:

@@ -111,8 +111,8 @@ def protocol(
     notes: Iterable[str],
 ) -> pd.DataFrame:
     """All that a methods section needs. ``measures`` is from ``definitions``."""
-    rows, made, lone = {}, choices(results, smoothed), len(tasks) == 1
-    rows |= {"data": " ".join(notes), "searches": SEARCH, "histograms": HISTOGRAMS}
+    made, lone = choices(results, smoothed), len(tasks) == 1
+    rows = {"data": " ".join(notes), "searches": SEARCH, "histograms": HISTOGRAMS}
     for task, size in describe(tasks).to_dict("index").items():
         least, most = size["smallest sample"], size["largest sample"]
         readings = f"{least:,} to " * (least < most) + count(most, "reading")
