@@ -170,6 +170,7 @@ def test_from_mid_report_the_code_is_two_keys_away_and_the_reader_stays_there(pa
 
 def open_contents(page, by_keyboard):
     """From the heading or the chapter that was just reached. Gives what had the focus."""
+    page.wait_for_timeout(400)  # the two buttons take 0.2 s to change places, which no reader beats
     if by_keyboard:
         for key in ["Shift+Tab"] * 2 if page.locator("h2:target").count() else ["Tab"]:
             page.keyboard.press(key)

@@ -43,23 +43,28 @@ def readme():
     totals = ledger.headline(ledger.read(ROOT / ledger.PATH))
     text = section("README.md", "What we found")
     assert totals in text
-    return text.replace(totals, "").replace("95% interval", ""), [
-        *headline(WIND, *RANGE),
-        *as_loss(headline(FLIGHTS)),
-        *headline("Circle over line, wind"),
-        *headline("Circle over line, flights"),
-        *as_loss(headline(SMOOTHED + "wind")),
-        *as_loss(headline(SMOOTHED + "flights")),
-        *headline(SELECTED + "the paper's score", *RANGE),
-        *cells("controls", ["paper", "Cuts Selection", "MD"], "gain"),
-        *cells("controls-default", ["paper", "Cuts Selection", "MD"], "gain"),
-        *headline(CHANCE),
-        *headline(VALLEYS),
-        *headline(VALLEYS, "ahead", "choices")[1:],
-        *as_loss(headline("Cuts Selection over Naive Bayes")),
-        *as_loss(headline(TUNED + "Naive Bayes")),
-        *cells("cuts-near-misses", ["cuts", "all but wireless"], "share %"),
-    ]
+    return (
+        text.replace(totals, "").replace("95% interval", ""),
+        [
+            *headline(WIND, *RANGE),
+            *as_loss(headline(FLIGHTS)),
+            *headline("Circle over line, wind"),
+            *headline("Circle over line, flights"),
+            *as_loss(headline(SMOOTHED + "wind")),
+            *as_loss(headline(SMOOTHED + "flights")),
+            *headline(SELECTED + "the paper's score", *RANGE),
+            *headline(SELECTED + "the paper's score", "ahead", "choices")[1:],
+            headline(SELECTED + "any score", "depends on")[0],  # the lowest of the three scores
+            *cells("controls-default", ["paper", "Cuts Selection", "MD"], "gain"),
+            *cells("controls", ["paper", "Cuts Selection", "MD"], "gain"),
+            *headline(CHANCE),
+            *headline(VALLEYS),
+            *headline(VALLEYS, "ahead", "choices")[1:],
+            *as_loss(headline("Cuts Selection over Naive Bayes")),
+            *as_loss(headline(TUNED + "Naive Bayes")),
+            *cells("cuts-near-misses", ["cuts", "all but wireless"], "share %"),
+        ],
+    )
 
 
 def index():

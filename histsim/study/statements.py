@@ -88,5 +88,5 @@ def _card(row: dict[str, str], evidence: list[str]) -> str:
             f"**Our question.** {row['claim']} **{_AS_ANSWER.get(found, found).capitalize()}.**"
         )
         place = f"We ask this of {row['scope']}."
-    lines = [f"{opening} *{place}* [See the evidence](<{row['link']}>).", ""]
-    return "\n".join(lines + [f"- {each}" for each in evidence])
+    lines = [f"{opening} *{place}* [See the evidence]({row['link']}).", ""]
+    return "\n".join(f"> {line}".strip() for line in lines + [f"- {each}" for each in evidence])

@@ -37,7 +37,9 @@ class Reading:
         given = Counter(_WORDS[answer] for answer in self.answers)
         mixed = ", ".join(f"{word} in {given[word]}" for word in _WORDS.values() if given[word])
         aside = (
-            "" if self.counts else " This reading rejects the authors' example, and is not counted."
+            ""
+            if self.counts
+            else " This reading does not fit the paper's own cases, and is not counted."
         )
         return f"{self.evidence} Answer: {mixed if len(given) > 1 else ''.join(given)}.{aside}"
 
@@ -66,8 +68,8 @@ def by_count(what: str, more: Scores, than: Scores | float, decimals: int = 0) -
     agreed = np.sign(wins - losses) * mean > 0
     answers = tuple(bool(mean[k] > 0) if agreed[k] else None for k in lead)
     if list(lead) != [""]:
-        each = (f"{wins[k]} to {losses[k]}, by {_number(mean[k], 1)} ({k})" for k in lead)
-        told = f"Sets for and against, and by how much on average: {'; '.join(each)}."
+        each = (f"{wins[k]} for and {losses[k]} against{_but(agreed[k])} ({k})" for k in lead)
+        told = f"Sets: {'; '.join(each)}."
         return Reading(f"{what}. {told}", answers, tuple(lead.index))
     compared = [each for each in (more, than) if isinstance(each, pd.Series)]
     values = pd.concat(compared, axis=1).loc[lead.index]
@@ -116,6 +118,10 @@ def _lead(more: Scores, than: Scores | float) -> pd.DataFrame:
     table = more.to_frame("") if isinstance(more, pd.Series) else more
     lead = table.sub(than, axis=0).astype(float).round(9)
     return lead.reindex(more.index).dropna(how="all").dropna(how="all", axis=1)
+
+
+def _but(mean_agrees: bool) -> str:
+    return "" if mean_agrees else ", which the mean does not confirm"
 
 
 def _both(values: pd.Series, decimals: int) -> str:

@@ -139,6 +139,7 @@ def test_every_table_of_the_results_compiles(tmp_path):
         words = dict(captions_and_keys())
         for file in DATA.glob("results/*.csv"):
             cells = pd.read_csv(file, dtype=str, keep_default_na=False)
+            cells = cells.drop(columns="link", errors="ignore")  # addresses are not typeset
             show.save_table(cells.head(60), file.stem, 3, *words.get(file.stem, ["Not shown"]))
     names = sorted(file.stem for file in tmp_path.glob("tables/*.tex"))
     text = compiled(tmp_path, "\n".join(rf"\input{{tables/{name}}}\clearpage" for name in names))

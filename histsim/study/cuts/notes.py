@@ -146,7 +146,7 @@ class Notes:
         ]
         if fit.n_rivals:
             rivals = count(fit.n_rivals, "other choice")
-            sentences.append(f"With {rivals}, the exception would lie in other counts.")
+            sentences.append(f"With {rivals}, a different printed count would be missed instead.")
         return " ".join([*sentences, self._worth("types", witness)])
 
     def _cuts_that_fit(self, witness: Witness) -> str:
