@@ -25,8 +25,8 @@ def at_valleys(
 def select_cuts(cuts: ArrayLike, found: Iterable[Valley]) -> np.ndarray:
     """For each valley, the cut nearest to its threshold among those between its two peaks.
 
-    The lower one wins a tie, and a valley without such a cut selects none. The paper matches
-    cuts to thresholds by eye (doi:10.3390/e24050675, Section 6.2), so this rule is ours.
+    The lower one wins a tie, and a valley without such a cut selects none. The paper does not
+    say how near a cut must be (doi:10.3390/e24050675, Section 6.2), so this rule is ours.
 
     >>> select_cuts([1.5, 3.5, 4.5, 9.5], [Valley(4.2, 2, 6), Valley(7, 6, 9)]).tolist()
     [4.5]

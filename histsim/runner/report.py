@@ -175,7 +175,8 @@ def _study_title(subjects: list[dict[str, list[str]]]) -> str:
     parts = []
     for kind, plural in {"methods": "methods", "data": "data sets"}.items():
         names = list(dict.fromkeys(name for subject in subjects for name in subject[kind]))
-        *others, last = [f"{len(names)} {plural}"] if len(names) > _MOST_NAMED else names or [""]
+        # No number, since one name may be a whole list of files.
+        *others, last = [f"several {plural}"] if len(names) > _MOST_NAMED else names or [""]
         parts.append(f"{', '.join(others)} and {last}" if others else last)
     return "A study of " + " on ".join(filter(None, parts)) if any(parts) else ""
 
