@@ -168,9 +168,16 @@ def test_from_mid_report_the_code_is_two_keys_away_and_the_reader_stays_there(pa
         assert page.locator("div.code").first.is_visible() == shown and on_screen(heading)
 
 
+def come_to_rest(page):
+    """Opening and closing the contents takes a fifth of a second, and a test is faster."""
+    page.wait_for_timeout(50)
+    while page.evaluate("document.getAnimations().length"):
+        page.wait_for_timeout(50)
+
+
 def open_contents(page, by_keyboard):
     """From the heading or the chapter that was just reached. Gives what had the focus."""
-    page.wait_for_timeout(400)  # the two buttons take 0.2 s to change places, which no reader beats
+    come_to_rest(page)
     if by_keyboard:
         for key in ["Shift+Tab"] * 2 if page.locator("h2:target").count() else ["Tab"]:
             page.keyboard.press(key)
@@ -194,18 +201,20 @@ def test_the_contents_are_near_and_close_where_the_reader_is(page, address, by_k
         assert uncovered(chapter)
         place = page.locator(f'[id="{chapter.get_attribute("href")[1:]}"] h1')
         chapter.press("Enter") if by_keyboard else chapter.click()
+        come_to_rest(page)
         assert uncovered(place)
     opener = open_contents(page, by_keyboard)
     assert uncovered(chapters.first)
-    page.wait_for_timeout(300)
+    come_to_rest(page)
     page.keyboard.press("Escape")
-    page.wait_for_timeout(300)
+    come_to_rest(page)
     assert uncovered(place)
     if by_keyboard and page.viewport_size["width"] < 1000:
         assert opener.evaluate("button => button === document.activeElement")
         page.keyboard.press("Enter")
         assert uncovered(chapters.first)
         page.keyboard.press("Enter")  # on the button "Close"
+        come_to_rest(page)
         assert opener.evaluate("button => button === document.activeElement") and uncovered(place)
 
 
